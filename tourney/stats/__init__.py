@@ -1,0 +1,1 @@
+"""Pure mathematics: no input, output or randomness of its own."""
