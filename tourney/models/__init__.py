@@ -1,0 +1,25 @@
+"""Simulated preferences and their ground truth."""
+
+from tourney.models.base import Model
+from tourney.models.bradley_terry import BradleyTerry
+from tourney.models.cycle import Cycle
+from tourney.models.falahatgar import BiasedCoin, Constant, GroupsOfFive, Jigsaw, NoSTI, Staircase
+from tourney.models.mallows import Mallows
+from tourney.models.matrix import Matrix
+from tourney.models.registry import kind, kinds
+
+__all__ = [
+    "BiasedCoin",
+    "BradleyTerry",
+    "Constant",
+    "Cycle",
+    "GroupsOfFive",
+    "Jigsaw",
+    "Mallows",
+    "Matrix",
+    "Model",
+    "NoSTI",
+    "Staircase",
+    "kind",
+    "kinds",
+]
