@@ -118,7 +118,7 @@ class Staircase(Ordered):
         self._keys = np.random.default_rng(self.seed).integers(1, _PRIME, self.n)
 
     def margin(self, a: Index, b: Index) -> Values:
-        k = abs(a - b)
+        k: Values = abs(a - b)
         # Hashing the two items' keys gives each pair a coin without storing one a pair.
         coin = self._keys[a] * self._keys[b] % _PRIME % 2
         return ahead(a, b) * either(k <= self._steps, 4 * self.epsilon * (k + 1 + coin), 0.25)

@@ -24,7 +24,8 @@ class Mallows(Ordered):
         self._by_distance = np.append(0.0, np.clip(chances - 0.5, 0, 0.5))
 
     def margin(self, a: Index, b: Index) -> Values:
-        return ahead(a, b) * self._by_distance[abs(a - b)]
+        distance: Values = abs(a - b)
+        return ahead(a, b) * self._by_distance[distance]
 
     @property
     def properties(self) -> Mapping[str, bool]:

@@ -1,0 +1,122 @@
+"""The one reader of tables. Every cell is text, so `NA` and `007` stay names."""
+
+import re
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tourney.errors import InputError
+from tourney.text import printable
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
+# Of two that fit equally well the earlier wins, since commas also occur in numbers and names.
+_DELIMITERS = "\t;|,"
+_QUOTED = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*"')
+_SAMPLE_LINES = 1000
+_LONGEST_ROW = 2**23  # bytes
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a file that hold anything, in order. A header is a row like any other.
+
+    `cells` stays in DuckDB, for queries over whole columns (c0, c1, ...). Cells are trimmed of spaces,
+    and short rows are padded with empty text.
+    """
+
+    path: Path
+    cells: "DuckDBPyRelation"
+
+    def rows(self) -> list[tuple[str, ...]]:
+        """Every row as Python text: for small tables."""
+        return self.cells.fetchall()
+
+
+def file_error(path: Path, message: str) -> InputError:
+    return InputError(printable(f"{path}: {message}"))
+
+
+def read_text(path: Path) -> str:
+    """A text file in any encoding, with every line ending in a line feed."""
+    import charset_normalizer
+
+    try:
+        decoded = charset_normalizer.from_path(path).best()
+    except OSError as error:
+        raise file_error(path, f"{error.strerror}. Give the path of a file that you can read.") from None
+    if decoded is None:
+        raise file_error(path, "This is not a text file. Save it as CSV in UTF-8.")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_table(path: str | Path, *, spaces: bool = False) -> Table:
+    """Read delimited text. With `spaces`, white space separates cells if no delimiter does."""
+    path = Path(path)
+    text = read_text(path)
+    if not text or text.isspace():
+        raise file_error(path, "The file is empty.")
+    lines = _sample(text)
+    delimiter = max(_DELIMITERS, key=lambda delimiter: _lines_alike(lines, delimiter))
+    if spaces and not _lines_alike(lines, delimiter):
+        delimiter = " "
+        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+        lines = _sample(text)
+    width = 1 + max(line.count(delimiter) for line in lines)
+    return Table(path, _parse(path, text, delimiter, width))
+
+
+def _sample(text: str) -> list[str]:
+    """The first lines that are not blank, with quoted cells masked."""
+    head = "".join(line[0] for line in islice(re.finditer(r".+\n?", text), _SAMPLE_LINES))
+    return [line for line in _QUOTED.sub("_", head).split("\n") if line.strip()] or [""]
+
+
+def _lines_alike(lines: list[str], delimiter: str) -> int:
+    """How many lines the delimiter splits into one same number of cells; 0 if it splits under half.
+
+    DuckDB's sniffer is not used: it splits `0,5;0,6` at the commas, and a title line misleads it.
+    """
+    widths = Counter(line.count(delimiter) for line in lines if delimiter in line)
+    return max(widths.values()) if 2 * widths.total() >= len(lines) else 0
+
+
+def _parse(path: Path, text: str, delimiter: str, width: int) -> "DuckDBPyRelation":
+    import duckdb
+
+    columns = [f"c{index}" for index in range(width)]
+    database = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    )
+    # DuckDB would take the user's path for a glob or a URL, so it is given a copy and may open only that.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "table.csv")
+        copy.write_text(text, encoding="utf-8", newline="\n")
+        database.execute("SET temp_directory = ''")
+        database.execute("SET enable_progress_bar = false")
+        database.execute("SET allowed_paths = ?", [[str(copy)]])
+        database.execute("SET enable_external_access = false")
+        try:
+            database.execute(
+                f"""
+                CREATE TABLE cells AS
+                SELECT trim(coalesce(COLUMNS(*), '')) AS "\\0"
+                FROM read_csv(
+                    ?, delim = ?, columns = ?, max_line_size = {_LONGEST_ROW}, quote = '"', escape = '"',
+                    auto_detect = false, header = false, null_padding = true, parallel = false
+                )
+                WHERE trim(concat(*COLUMNS(*))) <> ''
+                """,
+                [str(copy), delimiter, dict.fromkeys(columns, "VARCHAR")],
+            )
+        except duckdb.InvalidInputException as error:
+            line = re.search(r"Line: (\d+)", str(error))
+            place = f"Line {line[1]}" if line else "A line"
+            raise file_error(
+                path, f"{place} has an unmatched quote, or too many cells. Check it, or save the file as CSV."
+            ) from error
+    return database.table("cells")
