@@ -1,0 +1,66 @@
+"""The registry: what each algorithm is for, what it assumes and promises, and where it comes from."""
+
+import functools
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tourney.errors import InputError, suggest
+
+Play = Callable[..., Coroutine[Any, Any, Any]]
+P = TypeVar("P", bound=Play)
+
+EPSILON_WINNER = (
+    "With probability at least {confidence}, no item beats the winner more than {limit} of the time."
+)
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    play: Play
+    goals: tuple[str, ...]
+    source: str = ""
+    assumes: tuple[str, ...] = ()
+    guarantee: str = ""
+    """The claim of a finished run, with {confidence} for 1 - δ and {limit} for 1/2 + ε. Empty if none."""
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.play) or "").partition("\n")[0]
+
+    @functools.cached_property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        """Everything it takes after the arena."""
+        return dict(list(inspect.signature(self.play).parameters.items())[1:])
+
+
+_REGISTRY: dict[str, Algorithm] = {}
+
+
+def algorithm(name: str, *, goals: tuple[str, ...] = ("winner",), **traits: Any) -> Callable[[P], P]:
+    def register(play: P) -> P:
+        _REGISTRY[name] = Algorithm(name, play, goals, **traits)
+        return play
+
+    return register
+
+
+@functools.cache
+def registry() -> dict[str, Algorithm]:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        importlib.import_module(f"{__package__}.{module.name}")
+    return dict(sorted(_REGISTRY.items()))
+
+
+def find(name: str, goal: str) -> Algorithm:
+    fitting = [entry.name for entry in registry().values() if goal in entry.goals]
+    if name not in registry():
+        raise InputError(f"There is no algorithm named {name!r}. {suggest(name, fitting)}")
+    if name not in fitting:
+        raise InputError(f"{name} cannot serve the goal {goal!r}. Choose from: {', '.join(fitting)}.")
+    return registry()[name]

@@ -1,0 +1,22 @@
+"""The routines that Falahatgar et al. call COMPARE. Each paper has its own."""
+
+import math
+
+from tourney.engine.arena import Arena
+from tourney.stats.rules import Band
+
+
+async def beats(arena: Arena, i: int, j: int, low: float, high: float, delta: float) -> bool:
+    """NeurIPS 2017. With probability 1 - δ: false if i's margin over j is at most low, true if at least high."""
+    middle = 0.5 + (low + high) / 2
+    cap = math.ceil(2 / (high - low) ** 2 * math.log(2 / delta))
+    return (await arena.match(i, j, Band(cap, middle, 4 / delta))).share > middle
+
+
+async def better(arena: Arena, i: int, j: int, epsilon: float, delta: float) -> int:
+    """ICML 2017. With probability 1 - δ: the stronger item, if their margin is at least ε."""
+    cap = math.ceil(math.log(2 / delta) / (2 * epsilon**2))
+    margin = (await arena.match(i, j, Band(cap, 0.5, 4 / delta, epsilon))).margin
+    if margin == 0:
+        margin = arena.rng.random() - 0.5
+    return i if margin > 0 else j

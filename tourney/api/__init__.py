@@ -1,0 +1,40 @@
+"""The public surface. Every name here is also `tourney.<name>`."""
+
+from tourney import models
+from tourney.api.calls import winner
+from tourney.api.result import Result
+from tourney.api.snapshot import Snapshot
+from tourney.api.tournament import Tournament
+from tourney.engine import events
+from tourney.engine.arena import Arena
+from tourney.engine.budget import Budget
+from tourney.engine.items import Item
+from tourney.engine.judge import Verdict
+from tourney.engine.standings import Row, Standings
+from tourney.errors import AlgorithmError, InputError, JudgeError, TourneyError
+from tourney.formats.matrix import read_matrix
+
+FIRST, SECOND, TIE = Verdict.FIRST, Verdict.SECOND, Verdict.TIE
+
+__all__ = [
+    "FIRST",
+    "SECOND",
+    "TIE",
+    "AlgorithmError",
+    "Arena",
+    "Budget",
+    "InputError",
+    "Item",
+    "JudgeError",
+    "Result",
+    "Row",
+    "Snapshot",
+    "Standings",
+    "Tournament",
+    "TourneyError",
+    "Verdict",
+    "events",
+    "models",
+    "read_matrix",
+    "winner",
+]

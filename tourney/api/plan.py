@@ -1,0 +1,162 @@
+"""Checks a call's settings, and turns them into what the broker needs."""
+
+import inspect
+import math
+import numbers
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from tourney.algorithms import Algorithm, find, registry
+from tourney.algorithms.catalog import Play
+from tourney.engine.broker import Broker
+from tourney.engine.budget import Budget
+from tourney.engine.desk import Terms
+from tourney.engine.items import Item, Roster
+from tourney.engine.judge import Judge
+from tourney.errors import InputError, suggest
+from tourney.judges.function import FunctionJudge
+from tourney.judges.model import ModelJudge
+from tourney.models import Model
+
+Items = Model | Iterable[Any] | Mapping[Any, Any]
+
+DEFAULTS = {"epsilon": 0.05, "delta": 0.1}
+GOALS = ("winner",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Every keyword that a run takes. Any other is a parameter of the algorithm."""
+
+    goal: str = "winner"
+    budget: int | Budget | None = None
+    epsilon: float | None = None
+    delta: float | None = None
+    algorithm: str | Play | None = None
+    seed: int | None = None
+    cases: Iterable[Any] | None = None
+    deterministic: bool | None = None
+    concurrency: int | None = None
+    timeout: float | None = None
+    retries: int | None = None
+    latency: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.goal not in GOALS:
+            raise InputError(f"There is no goal {self.goal!r}. {suggest(str(self.goal), GOALS)}")
+        self._check("epsilon", numbers.Real, lambda x: 0 < x < 0.5, "a number above 0 and below 0.5")
+        self._check("delta", numbers.Real, lambda x: 0 < x <= 0.5, "a number above 0 and at most 0.5")
+        self._check("seed", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
+        self._check("concurrency", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
+        self._check("retries", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
+        self._check("timeout", numbers.Real, lambda x: x > 0, "a number of seconds above 0")
+        self._check("latency", numbers.Real, lambda x: 0 <= x < math.inf, "a number of seconds, 0 or more")
+
+    def _check(self, name: str, kind: type, valid: Callable[[Any], bool], wanted: str) -> None:
+        value = getattr(self, name)
+        if value is not None and (isinstance(value, bool) or not isinstance(value, kind) or not valid(value)):
+            raise InputError(f"{name} is {value!r}. Give {wanted}.")
+
+
+class Plan:
+    def __init__(self, items: Items, judge: Any, keywords: dict[str, Any]) -> None:
+        shared = {key: value for key, value in keywords.items() if key in Settings.__dataclass_fields__}
+        self.settings = settings = Settings(**shared)
+        self.seed = secrets.randbits(32) if settings.seed is None else int(settings.seed)
+        self.budget = settings.budget if isinstance(settings.budget, Budget) else Budget(settings.budget)
+        self.model = items if isinstance(items, Model) else None
+        self.roster = Roster((items.names or range(items.n)) if isinstance(items, Model) else items)
+        if not len(self.roster):
+            raise InputError("There are no items. Give at least one.")
+        self.k = 1
+        self.cases = _cases(settings.cases)
+        self.judge = self._judge(judge)
+        self.deterministic = (
+            self.judge.deterministic if settings.deterministic is None else bool(settings.deterministic)
+        )
+        self.algorithm = _algorithm(settings)
+        own = {key: value for key, value in keywords.items() if key not in shared}
+        self.parameters = _parameters(self.algorithm, settings, own)
+        self.play = partial(self.algorithm.play, **self.parameters)
+
+    def broker(self) -> Broker:
+        settings = self.settings
+        duel_by_duel = settings.latency or self.cases or self.deterministic
+        return Broker(
+            self.roster,
+            Terms(self.judge, self.cases, int(settings.concurrency or 1), settings.timeout, settings.retries),
+            odds=None if duel_by_duel else self.model,
+            budget=self.budget,
+            seed=self.seed,
+            deterministic=self.deterministic,
+            goal=settings.goal,
+            k=self.k,
+            features=self.model.features if self.model else self.roster.features(),
+        )
+
+    def _judge(self, judge: Any) -> Judge:
+        if self.budget.cost is not None:
+            raise InputError(
+                "This judge has no prices, so a budget in money would not hold. Limit the duels."
+            )
+        if self.model:
+            if judge is not None:
+                raise InputError("A model is its own judge. Pass a model alone, or items and a judge.")
+            return ModelJudge(self.model, self.settings.latency)
+        if self.settings.latency:
+            raise InputError(
+                f"latency= slows a model's duels. For items, use tourney.{Item.__name__}(latency=)."
+            )
+        return FunctionJudge(judge, with_cases=bool(self.cases))
+
+
+def _cases(cases: Iterable[Any] | None) -> list[Any]:
+    if cases is None:
+        return []
+    if isinstance(cases, str | bytes | Mapping | set | frozenset) or not isinstance(cases, Iterable):
+        raise InputError(f"cases must be a list of cases, not {type(cases).__name__}.")
+    if not (listed := list(cases)):
+        raise InputError("cases is empty. Give at least one case, or leave it out.")
+    return listed
+
+
+def _algorithm(settings: Settings) -> Algorithm:
+    chosen = settings.algorithm
+    if chosen is None:
+        if settings.epsilon is None and settings.delta is None:
+            raise InputError(
+                f"Give epsilon or delta for a certified answer, or name an algorithm: {', '.join(registry())}."
+            )
+        chosen = "certified"
+    if isinstance(chosen, str):
+        return find(chosen, settings.goal)
+    if not inspect.iscoroutinefunction(chosen):
+        raise InputError(f"algorithm is {chosen!r}. Give a name, or an `async def` that takes an arena.")
+    return Algorithm(getattr(chosen, "__name__", "custom"), chosen, GOALS)
+
+
+def _parameters(algorithm: Algorithm, settings: Settings, own: dict[str, Any]) -> dict[str, Any]:
+    """What the algorithm is called with. It gets ε and δ only if it takes them."""
+    takes = algorithm.parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values())
+    for key in own.keys() - takes.keys():
+        if not takes_any:
+            valid = {*takes, *Settings.__dataclass_fields__}
+            raise InputError(
+                f"{key!r} is neither a setting nor a parameter of {algorithm.name}. {suggest(key, valid)}"
+            )
+    given = dict(own)
+    for key, default in DEFAULTS.items():
+        value = getattr(settings, key)
+        if value is not None and (key in takes or takes_any):
+            given[key] = float(value)
+        elif key in takes and takes[key].default is inspect.Parameter.empty:
+            given[key] = default
+    try:
+        inspect.signature(algorithm.play).bind(None, **given)
+    except TypeError as error:
+        raise InputError(f"{algorithm.name} cannot be called with an arena and {given}: {error}.") from None
+    return given

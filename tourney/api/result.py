@@ -1,0 +1,124 @@
+"""What a run found."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tourney.api.guarantee import assess
+from tourney.api.plan import Plan
+from tourney.engine.broker import Broker
+from tourney.engine.standings import Row, Standings
+from tourney.stats.signal import has_signal
+from tourney.text import counted
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Result:
+    """`winner`, `top` and `ranking` hold the user's objects; everything else holds their names.
+
+    What needs a fit or a graph is worked out on first use.
+    """
+
+    def __init__(self, plan: Plan, broker: Broker) -> None:
+        self.algorithm = plan.algorithm.name
+        self.seed = plan.seed
+        self.duels = broker.ledger.duels
+        """Repeats from a deterministic judge's memory are not counted."""
+        self.seconds = broker.seconds
+        self.stopped = broker.stopped or "interrupted"
+        """"done", "budget", "cycle", "exhausted", "interrupted" or "failed"."""
+        self.certified, self.guarantee = assess(plan, broker)
+        self._k = plan.k
+        self._names = plan.roster.names
+        self._values = plan.roster.values
+        self._log = broker.log
+        self._proposal = list(broker.story.proposal)
+        self._findings = broker.story.findings
+        self._tiebreak = broker.streams.tiebreak
+
+    @property
+    def winner(self) -> Any:
+        return self._values[self._first(1)[0]]
+
+    @property
+    def winner_name(self) -> str:
+        return self._names[self._first(1)[0]]
+
+    @property
+    def top(self) -> list[Any]:
+        return [self._values[item] for item in self._first(self._k)]
+
+    @property
+    def ranking(self) -> list[Any]:
+        """All items, best first: the algorithm's answer, then the rest by score."""
+        return [self._values[item] for item in self._order]
+
+    @property
+    def cycle(self) -> list[str]:
+        """After stopping as "cycle": names that each beat the next, and the last the first."""
+        return [self._names[item] for item in self._findings.get("cycle", ())]
+
+    @cached_property
+    def standings(self) -> Standings:
+        tiebreak = np.random.default_rng(self._tiebreak).permutation(len(self._names))
+        return Standings(self._names, self._log.tally(), tiebreak=tiebreak)
+
+    @cached_property
+    def signal(self) -> bool:
+        """Whether the duels differ from coin tosses."""
+        return has_signal(self._log.tally())
+
+    @cached_property
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """One edge a match, from its winner, with `duels`, `wins`, `losses` and `ties`."""
+        return self._log.graph(self._names)
+
+    def rows(self) -> list[Row]:
+        """The standings' rows in the order of `ranking`."""
+        return [self.standings.row(item) for item in self._order]
+
+    def summary(self) -> list[str]:
+        lines = []
+        if self.duels and not self.signal:
+            lines.append(
+                "No signal: these duels cannot be told from coin tosses, so any item might have won."
+            )
+        if self.cycle:
+            lines.append(f"No item beats all others. A cycle: {' > '.join([*self.cycle, self.cycle[0]])}")
+        elif self.stopped != "failed":
+            label = "Certified winner" if self.certified else "Winner" if self.stopped == "done" else "Leader"
+            lines.append(f"{label}: {self.winner_name}")
+        cost = f"{counted(self.duels, 'duel')} among {counted(len(self._names), 'item')}"
+        return [*lines, self.guarantee, f"{cost}, by {self.algorithm}, with seed {self.seed}."]
+
+    def to_json(self) -> dict[str, Any]:
+        ranking = [self._names[item] for item in self._order]
+        fields = ("certified", "guarantee", "signal", "stopped", "cycle", "duels", "seed", "algorithm")
+        return {
+            "winner": ranking[0],
+            "top": ranking[: self._k],
+            "ranking": ranking,
+            **{name: getattr(self, name) for name in fields},
+            "standings": self.standings.to_json(),
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(self.summary())
+
+    def __repr__(self) -> str:
+        return (
+            f"Result(winner={self.winner_name!r}, certified={self.certified}, "
+            f"stopped={self.stopped!r}, duels={self.duels})"
+        )
+
+    def _first(self, count: int) -> list[int]:
+        return (self._proposal if len(self._proposal) >= count else self._order)[:count]
+
+    @cached_property
+    def _order(self) -> list[int]:
+        if len(self._proposal) == len(self._names):
+            return self._proposal
+        return list(dict.fromkeys(self._proposal + self.standings.order.tolist()))

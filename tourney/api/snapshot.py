@@ -1,0 +1,38 @@
+"""A run at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tourney.engine.budget import Budget
+from tourney.engine.events import Event
+from tourney.engine.log import MatchLog
+from tourney.engine.standings import Standings
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Cheap to take, and unchanged by what happens later. Items are positions in `names`."""
+
+    names: Sequence[str] = field(repr=False)
+    state: str
+    """"running", "paused" or "ended"."""
+    duels: int
+    matches: int
+    seconds: float
+    budget: Budget
+    phase: str
+    anchor: int | None
+    cleared: int
+    claims: int
+    failures: int
+    _notices: int = field(repr=False)
+    _log: MatchLog = field(repr=False)
+
+    @property
+    def notices(self) -> list[Event]:
+        """Every event so far but the matches."""
+        return self._log.notices[: self._notices]
+
+    def standings(self) -> Standings:
+        """Fits the matches so far. With many items, call it in a thread."""
+        return Standings(self.names, self._log.tally(self.matches))

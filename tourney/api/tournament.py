@@ -1,0 +1,141 @@
+"""The long form: a run that can be watched and steered."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from types import TracebackType
+from typing import Any, Self
+
+import anyio
+
+from tourney.api.plan import Items, Plan
+from tourney.api.result import Result
+from tourney.api.snapshot import Snapshot
+from tourney.engine.events import Event, RunEnded
+from tourney.errors import InputError
+
+_EVENTS_A_TURN = 200
+
+
+class Tournament:
+    """One run. It starts on entering `async with`, and leaving the block stops it.
+
+    The keywords are `goal`, `budget`, `epsilon`, `delta`, `algorithm`, `seed`, `cases`, `deterministic`,
+    `concurrency`, `timeout`, `retries`, a model's `latency`, and the algorithm's own parameters.
+    """
+
+    def __init__(
+        self, items: Items, judge: Callable[..., Any] | None = None, *, paused: bool = False, **settings: Any
+    ) -> None:
+        self._plan = Plan(items, judge, settings)
+        self._broker = self._plan.broker()
+        self._task: asyncio.Task[None] | None = None
+        self._result: Result | None = None
+        self.names = self._plan.roster.names
+        self.seed = self._plan.seed
+        self.algorithm = self._plan.algorithm
+        if paused:
+            self.pause()
+
+    async def __aenter__(self) -> Self:
+        if self._task is not None:
+            raise InputError("A Tournament runs once. Make a new one to run again.")
+        # Not a task group, which would wrap the caller's own errors in an ExceptionGroup.
+        self._task = asyncio.create_task(self._broker.run(self._plan.play))
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        task = self._started()
+        try:
+            if error is None and self._result is None:
+                self.stop()
+                await self.result()
+        finally:
+            if not task.done():
+                task.cancel()
+                with anyio.CancelScope(shield=True):
+                    await asyncio.wait([task])
+
+    async def run(self) -> Result:
+        """Start, and wait for the result."""
+        async with self:
+            return await self.result()
+
+    async def result(self) -> Result:
+        """Wait for the end. If the run failed, raise its error, whose `partial` is the result so far."""
+        task = self._started()
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+        self._result = self._result or Result(self._plan, self._broker)
+        if error := self._broker.error:
+            error.partial = self._result
+            raise error
+        return self._result
+
+    async def events(self) -> AsyncIterator[Event]:
+        """Every event from the start to RunEnded. It reads the log, so the run never waits for it."""
+        self._started()
+        changed = self._broker.changed
+        for count, event in enumerate(self._broker.log.follow(), start=1):
+            if event is None:
+                changed.clear()
+                await changed.wait()
+                continue
+            yield event
+            if isinstance(event, RunEnded):
+                return
+            if count % _EVENTS_A_TURN == 0:
+                await asyncio.sleep(0)
+
+    def snapshot(self) -> Snapshot:
+        broker, story = self._broker, self._broker.story
+        return Snapshot(
+            names=self.names,
+            state="ended" if broker.stopped else "paused" if broker.pacer.paused else "running",
+            duels=broker.ledger.duels,
+            matches=len(broker.log),
+            seconds=broker.seconds,
+            budget=broker.ledger.budget,
+            phase=story.phase,
+            anchor=story.anchor,
+            cleared=story.progress.cleared,
+            claims=story.progress.claims,
+            failures=broker.live.desk.failures,
+            _notices=len(broker.log.notices),
+            _log=broker.log,
+        )
+
+    def pause(self) -> None:
+        """Start no new duel. Calls under way finish."""
+        self._broker.pacer.set(True, self.pace)
+
+    def resume(self) -> None:
+        self._broker.pacer.set(False, self.pace)
+
+    def step(self) -> None:
+        """Pause after one more step: a duel of a real judge, or a match or round of a model."""
+        self._broker.pacer.step()
+
+    def stop(self) -> None:
+        """End with the best answer so far, once the calls under way have finished."""
+        self._broker.stop()
+
+    @property
+    def pace(self) -> float | None:
+        """The most steps a second, or None for flat out. It never changes the result."""
+        return self._broker.pacer.pace
+
+    @pace.setter
+    def pace(self, steps: float | None) -> None:
+        if steps is not None and not steps > 0:
+            raise InputError(f"pace is {steps!r}. Give steps a second above 0, or None for flat out.")
+        self._broker.pacer.set(self._broker.pacer.paused, steps)
+
+    def _started(self) -> asyncio.Task[None]:
+        if self._task is None:
+            raise InputError(
+                "This Tournament has not started. Enter it with `async with`, or await its run()."
+            )
+        return self._task

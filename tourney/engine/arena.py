@@ -1,0 +1,162 @@
+"""All that an algorithm can see and do. It leads to no actor, judge or model."""
+
+import math
+import operator
+from collections.abc import Coroutine, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tourney.engine.budget import Ledger
+from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun
+from tourney.engine.fibers import Fibers
+from tourney.engine.questions import Questions
+from tourney.engine.requests import Fork, Match, Outcome, Round
+from tourney.engine.story import Story
+from tourney.errors import AlgorithmError
+from tourney.stats.arrays import Floats, Ints
+from tourney.stats.rules import Rule
+
+T = TypeVar("T")
+
+_ONE_DUEL = Rule(1)
+_MOST_IDLE_DUELS = 1000
+
+
+class Concede(Exception):
+    """Raised by an algorithm to end the run with its best answer so far and no guarantee."""
+
+    def __init__(self, stopped: str, reason: str) -> None:
+        super().__init__(reason)
+        self.stopped = stopped
+
+
+class Arena:
+    """Items are the numbers 0..n-1. When the budget ends, the algorithm is closed where it waits."""
+
+    def __init__(
+        self,
+        n: int,
+        *,
+        goal: str,
+        k: int,
+        concurrency: int,
+        features: Floats | None,
+        rng: np.random.Generator,
+        fibers: Fibers,
+        ledger: Ledger,
+        questions: Questions,
+        story: Story,
+    ) -> None:
+        self.n = n
+        self.goal = goal
+        self.k = k
+        """How many items the answer names: 1 for a winner, n for a ranking."""
+        self.concurrency = concurrency
+        self.features = features
+        self.rng = rng
+        """The only randomness that an algorithm may use."""
+        self.items: list[int] = rng.permutation(n).tolist()
+        """Shuffled, so that no place in the input is favoured."""
+        self.deterministic = questions.deterministic
+        self._wait = fibers.wait
+        self._ledger = ledger
+        self._questions = questions
+        self._story = story
+        self._idle_duels = 0
+
+    @property
+    def remaining(self) -> int:
+        """Duels left in the budget. Huge when there is no limit."""
+        return self._ledger.left
+
+    async def duel(self, a: int, b: int) -> int:
+        """Play once and return the winner. A coin settles a tie."""
+        return a if (await self._duel(a, b)).share else b
+
+    async def score(self, a: int, b: int) -> float:
+        """Play once and return a's score: 1, 0, or 0.5 for a tie."""
+        outcome = await self._duel(a, b)
+        return 0.5 if outcome.ties else outcome.share
+
+    async def match(self, a: int, b: int, rule: Rule) -> Outcome:
+        """Play independent duels until the rule says stop."""
+        if rule.cap < 1:
+            raise AlgorithmError(f"A match needs at least one duel, but its cap is {rule.cap}.")
+        outcome: Outcome = await self._wait(Match(*self._pair(a, b), rule))
+        return outcome
+
+    async def estimate(self, a: int, b: int, duels: float) -> float:
+        """a's share of wins, less one half, in so many independent duels (rounded up)."""
+        return (await self.match(a, b, Rule(math.ceil(duels)))).margin
+
+    async def round(self, a: ArrayLike, b: ArrayLike, duels: ArrayLike = 1) -> Ints:
+        """Play many matches of fixed length at once, and return the wins of each a."""
+        table = np.empty((3, np.broadcast(a, b, duels).size), dtype=np.int64)
+        table[0], table[1], table[2] = a, b, duels
+        if not table.size:
+            return table[0]
+        if (
+            table[:2].min() < 0
+            or table[:2].max() >= self.n
+            or not ((table[0] != table[1]) & (table[2] > 0)).all()
+        ):
+            raise AlgorithmError(f"Each match needs two different items of 0..{self.n - 1}, and a duel.")
+        wins: Ints = await self._wait(Round(*table))
+        return wins
+
+    async def gather(self, *coroutines: Coroutine[Any, Any, T]) -> list[T]:
+        """Run coroutines side by side, and return their results in order."""
+        if len(coroutines) < 2:
+            return [await coroutine for coroutine in coroutines]
+        results: list[T] = await self._wait(Fork(coroutines))
+        return results
+
+    def known(self, a: int, b: int) -> tuple[float, float]:
+        """Exact limits on a's share against b, from a deterministic judge's answers. Else 0 and 1."""
+        return self._questions.known(a, b)
+
+    def can_ask(self, a: int, b: int) -> bool:
+        """False once a deterministic judge has had every question about the pair."""
+        return self._questions.unasked(a, b) > 0
+
+    def propose(self, ranking: Sequence[int] | Ints) -> None:
+        """Keep the best answer so far, best first. Items left out follow by their fitted scores."""
+        items = ranking.tolist() if isinstance(ranking, np.ndarray) else list(map(operator.index, ranking))
+        if items and (len(set(items)) < len(items) or min(items) < 0 or max(items) >= self.n):
+            raise AlgorithmError(f"A ranking holds items of 0..{self.n - 1}, each at most once.")
+        self._story.proposal = items
+
+    def anchor(self, item: int, reason: str = "") -> None:
+        """Tell viewers which item is now the one to beat."""
+        if item != self._story.anchor:
+            self.emit(AnchorChanged(self._story.anchor, int(item), reason))
+
+    def eliminate(self, items: Iterable[int], by: int | None = None) -> None:
+        if out := tuple(items):
+            self.emit(Eliminated(out, by))
+
+    def phase(self, name: str) -> None:
+        self.emit(PhaseBegun(name))
+
+    def emit(self, event: Event) -> None:
+        self._story.emit(event)
+
+    def report(self, **findings: Any) -> None:
+        """Add to the result what a ranking cannot say, such as a cycle."""
+        self._story.findings.update(findings)
+
+    async def _duel(self, a: int, b: int) -> Outcome:
+        if self.deterministic:  # repeats are free, so no budget would end a loop of them
+            self._idle_duels = 0 if self.can_ask(a, b) else self._idle_duels + 1
+            if self._idle_duels > _MOST_IDLE_DUELS + self.n**2:
+                raise Concede("exhausted", "The judge has answered all that the algorithm asks.")
+        outcome: Outcome = await self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
+        return outcome
+
+    def _pair(self, a: int, b: int) -> tuple[int, int]:
+        a, b = operator.index(a), operator.index(b)
+        if a == b or not (0 <= a < self.n and 0 <= b < self.n):
+            raise AlgorithmError(f"A duel needs two different items of 0..{self.n - 1}, not {a} and {b}.")
+        return a, b

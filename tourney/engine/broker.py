@@ -1,0 +1,155 @@
+"""Runs one algorithm to its end: within the budget, at the pace asked for, losing no verdict."""
+
+import asyncio
+import math
+import numbers
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import anyio
+
+from tourney.engine.arena import Arena, Concede
+from tourney.engine.budget import Budget, Ledger
+from tourney.engine.desk import Terms
+from tourney.engine.events import RunEnded
+from tourney.engine.fibers import Fibers
+from tourney.engine.items import Roster
+from tourney.engine.judge import Odds
+from tourney.engine.live import LivePlay
+from tourney.engine.log import MatchLog
+from tourney.engine.pacer import Pacer
+from tourney.engine.questions import Questions
+from tourney.engine.simulated import SimulatedPlay
+from tourney.engine.story import Story
+from tourney.engine.streams import Streams
+from tourney.errors import AlgorithmError, TourneyError
+from tourney.stats.arrays import Floats
+
+_TURN = 0.002  # seconds of work after which the event loop gets a turn
+
+
+class Broker:
+    def __init__(
+        self,
+        roster: Roster,
+        terms: Terms,
+        *,
+        odds: Odds | None,
+        budget: Budget,
+        seed: int,
+        deterministic: bool,
+        goal: str,
+        k: int,
+        features: Floats | None,
+    ) -> None:
+        """With `odds`, matches are drawn whole and the judge is never called."""
+        n = len(roster)
+        self.streams = Streams(seed)
+        self.ledger = Ledger(budget)
+        self.log = MatchLog(n)
+        self.story = Story(self.ledger, self.log)
+        self.changed = asyncio.Event()
+        self.stopped: str | None = None
+        self.reason = ""
+        """Why the algorithm gave up, in its own words."""
+        self.error: TourneyError | None = None
+        self._began = self._ended = math.nan
+        self._fibers = Fibers()
+        questions = Questions(self.streams, len(terms.cases), deterministic)
+        self.live = LivePlay(roster, terms, questions, self.ledger, self.log, self._emit)
+        self.pacer = Pacer(self.live.hold)
+        self._play = SimulatedPlay(odds, self.streams, self.ledger, self.log) if odds else self.live
+        self._arena = Arena(
+            n,
+            goal=goal,
+            k=k,
+            concurrency=terms.concurrency,
+            features=features,
+            rng=self.streams.algorithm,
+            fibers=self._fibers,
+            ledger=self.ledger,
+            questions=questions,
+            story=self.story,
+        )
+
+    @property
+    def seconds(self) -> float:
+        if math.isnan(self._began):
+            return 0.0
+        return (self._clock() if self.stopped is None else self._ended) - self._began
+
+    def stop(self) -> None:
+        """End the run once the calls under way have finished."""
+        self.live.desk.close()
+        self.pacer.release()
+
+    async def run(self, algorithm: Callable[[Arena], Coroutine[Any, Any, Any]]) -> None:
+        """Leaves `stopped` set, and `error` if it failed."""
+        self._clock = asyncio.get_running_loop().time
+        self._began = self._clock()
+        stopped = "interrupted"
+        try:
+            async with anyio.create_task_group() as tasks:
+                self.live.desk.open(tasks)
+                with anyio.move_on_after(self.ledger.budget.seconds) as time_limit:
+                    stopped = await self._conclude(algorithm)
+                    await self.live.drain()
+                if time_limit.cancelled_caught and stopped == "interrupted":
+                    stopped = "budget"
+                tasks.cancel_scope.cancel()
+        finally:
+            self.live.flush()
+            self._ended, self.stopped = self._clock(), stopped
+            self._emit(RunEnded(stopped))
+            self._fibers.close()
+
+    async def _conclude(self, algorithm: Callable[[Arena], Coroutine[Any, Any, Any]]) -> str:
+        try:
+            if self.ledger.budget.seconds == 0:
+                return "budget"
+            self._fibers.start(algorithm(self._arena), self._accept)
+            return await self._drive()
+        except Exception as raised:
+            error = raised
+        while isinstance(error, ExceptionGroup):  # from a task group of the algorithm's own
+            error = error.exceptions[0]
+        if isinstance(error, Concede):
+            self.reason = str(error)
+            return error.stopped
+        if isinstance(error, TourneyError):
+            self.error = error
+        else:
+            self.error = AlgorithmError(f"The algorithm raised {type(error).__name__}: {error}")
+            self.error.__cause__ = error
+        return "failed"
+
+    async def _drive(self) -> str:
+        fibers, pacer, desk = self._fibers, self.pacer, self.live.desk
+        next_turn = time.perf_counter() + _TURN
+        while True:
+            if fibers.runnable:
+                await fibers.advance()
+                if not fibers.alive:
+                    return "done"
+            self.changed.set()
+            if pacer.active:
+                await pacer.wait()
+            if time.perf_counter() > next_turn:
+                await asyncio.sleep(0)
+                next_turn = time.perf_counter() + _TURN
+            if desk.closed:
+                if desk.error:
+                    raise desk.error
+                return "interrupted"
+            if not await self._play.step(fibers.requests):
+                return "budget"
+
+    def _accept(self, answer: Any) -> None:
+        """An algorithm may return its last word, a winner or a ranking, instead of proposing it."""
+        if answer is not None:
+            self._arena.propose([answer] if isinstance(answer, numbers.Integral) else answer)
+
+    def _emit(self, event: Any) -> None:
+        self.story.emit(event)
+        self.changed.set()

@@ -1,0 +1,184 @@
+"""Where calls meet the judge: workers, actors' slots, time-outs and retries."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+from anyio.abc import TaskGroup
+
+from tourney.engine.actors import Actor
+from tourney.engine.events import CallFailed, Event
+from tourney.engine.items import Roster
+from tourney.engine.judge import Judge, Question, Verdict
+from tourney.errors import JudgeError
+from tourney.text import counted
+
+# A judge that has never answered is probably set up wrongly. One that has is worth waiting for.
+_RETRIES_UNPROVEN = 4
+_RETRIES_PROVEN = 10
+_LONGEST_WAIT = 30.0
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How a judge is to be called."""
+
+    judge: Judge
+    cases: Sequence[Any] = ()
+    concurrency: int = 1
+    timeout: float | None = None
+    retries: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    first: int
+    second: int
+    case: int
+    seed: int
+    verdict: Verdict | None = None
+
+
+class Desk:
+    """Answers calls in any order. `notify` runs whenever one has been answered or given up."""
+
+    def __init__(
+        self, roster: Roster, terms: Terms, emit: Callable[[Event], None], notify: Callable[[], None]
+    ) -> None:
+        self.error: JudgeError | None = None
+        self.busy = 0
+        self.failures = 0
+        self._roster = roster
+        self._terms = terms
+        self._emit = emit
+        self._notify = notify
+        self._queue: deque[Call] = deque()
+        self._actors: dict[int, Actor] = {}
+        self._idle: list[asyncio.Future[None]] = []
+        self._workers = 0
+        self._held = False
+        self._admitted: Call | None = None
+        self._proven = False
+        self._closed = asyncio.Event()
+
+    def open(self, tasks: TaskGroup) -> None:
+        self._tasks = tasks
+
+    def submit(self, call: Call) -> None:
+        self._queue.append(call)
+        self._wake()
+
+    def hold(self, held: bool, but: Call | None = None) -> None:
+        """While held, start no call but the one named."""
+        self._held, self._admitted = held, but
+        self._wake()
+
+    def close(self) -> None:
+        """Start no more calls or retries. Those under way finish."""
+        self._closed.set()
+        self._queue.clear()
+        self._notify()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
+    def _wake(self) -> None:
+        if self._idle:
+            wakeup = self._idle.pop()
+            if not wakeup.done():
+                wakeup.set_result(None)
+        elif self._workers < min(self._terms.concurrency, self.busy + len(self._queue)):
+            self._workers += 1
+            self._tasks.start_soon(self._work)
+
+    async def _work(self) -> None:
+        while True:
+            taken = self._take()
+            if taken is None:
+                self._idle.append(asyncio.get_running_loop().create_future())
+                await self._idle[-1]
+                continue
+            call, first, second = taken
+            self.busy += 1
+            first.slots -= 1
+            second.slots -= 1
+            if self._queue:
+                self._wake()
+            try:
+                await self._persist(call, first, second)
+            finally:
+                self.busy -= 1
+                first.slots += 1
+                second.slots += 1
+            self._notify()
+
+    def _take(self) -> tuple[Call, Actor, Actor] | None:
+        """The oldest call that both actors have room for. Taking one slot and waiting could deadlock."""
+        for index, call in enumerate(self._queue):
+            first, second = self._actor(call.first), self._actor(call.second)
+            if first.slots and second.slots and (not self._held or call is self._admitted):
+                del self._queue[index]
+                return call, first, second
+        return None
+
+    def _actor(self, position: int) -> Actor:
+        if position not in self._actors:
+            self._actors[position] = Actor(self._roster.items[position], self._terms.cases, self._tasks)
+        return self._actors[position]
+
+    async def _persist(self, call: Call, first: Actor, second: Actor) -> None:
+        failures = 0
+        while not self._closed.is_set():
+            try:
+                call.verdict = await self._ask_in_time(call, first, second)
+            except Exception as error:
+                failures += 1
+                await self._recover(call, error, failures)
+            else:
+                self._proven = True
+                return
+
+    async def _ask_in_time(self, call: Call, first: Actor, second: Actor) -> Verdict:
+        if self._terms.timeout is None:
+            return await self._ask(call, first, second)
+        with anyio.move_on_after(self._terms.timeout):
+            return await self._ask(call, first, second)
+        raise JudgeError(f"no answer within {self._terms.timeout:g} s (raise `timeout` if it needs longer)")
+
+    async def _ask(self, call: Call, first: Actor, second: Actor) -> Verdict:
+        entries = [first.item.value, second.item.value]
+        if not (first.instant and second.instant):
+            entries = await asyncio.gather(
+                first.invite(call.case), second.invite(call.case), return_exceptions=True
+            )
+            for entry in entries:
+                if isinstance(entry, Exception):
+                    raise entry
+        case = tuple(self._terms.cases[call.case : call.case + 1])
+        return await self._terms.judge(Question(entries[0], entries[1], case, call.seed))
+
+    async def _recover(self, call: Call, error: Exception, failures: int) -> None:
+        """Wait before the next try, or end the run."""
+        self.failures += 1
+        cause = str(error) if isinstance(error, JudgeError) else f"{type(error).__name__}: {error}"
+        retries = self._terms.retries
+        if retries is None:
+            retries = _RETRIES_PROVEN if self._proven else _RETRIES_UNPROVEN
+        if failures > retries or (isinstance(error, JudgeError) and error.final):
+            self._emit(CallFailed(call.first, call.second, cause, None))
+            if self.error is None:
+                first, second = self._roster.names[call.first], self._roster.names[call.second]
+                self.error = JudgeError(
+                    f"The judge failed {counted(failures, 'time')} on {first!r} against {second!r}: {cause}"
+                )
+                self.error.__cause__ = error
+            self.close()
+            return
+        wait = min(self._terms.judge.backoff * 2 ** min(failures - 1, 20), _LONGEST_WAIT)
+        self._emit(CallFailed(call.first, call.second, cause, wait))
+        with anyio.move_on_after(wait):
+            await self._closed.wait()

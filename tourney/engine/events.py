@@ -1,0 +1,62 @@
+"""What a viewer can learn about a run. Items are positions in the run's list of names."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Event:
+    duel: int = field(default=0, kw_only=True)
+    """How many duels had been played."""
+    match: int = field(default=0, kw_only=True)
+    """How many matches had been logged."""
+
+
+@dataclass(slots=True)
+class MatchPlayed(Event):
+    a: int
+    b: int
+    wins: int
+    losses: int
+    ties: int
+
+
+@dataclass(slots=True)
+class PhaseBegun(Event):
+    name: str
+
+
+@dataclass(slots=True)
+class AnchorChanged(Event):
+    """The item to beat is now `new`."""
+
+    old: int | None
+    new: int
+    reason: str = ""
+
+
+@dataclass(slots=True)
+class Eliminated(Event):
+    items: tuple[int, ...]
+    by: int | None = None
+
+
+@dataclass(slots=True)
+class Progress(Event):
+    """How many of the claims that make up a guarantee are proven."""
+
+    cleared: int
+    claims: int
+
+
+@dataclass(slots=True)
+class CallFailed(Event):
+    first: int
+    second: int
+    cause: str
+    wait: float | None
+    """Seconds until it is tried again. None if it will not be."""
+
+
+@dataclass(slots=True)
+class RunEnded(Event):
+    stopped: str

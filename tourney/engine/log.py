@@ -1,0 +1,68 @@
+"""The record of a run: matches as compact rows, and the events between them."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tourney.engine.events import Event, MatchPlayed
+from tourney.stats.arrays import Ints
+from tourney.stats.tally import Tally
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_WIDTH = 5  # a, b, wins, losses, ties
+
+
+class MatchLog:
+    def __init__(self, n: int) -> None:
+        self.n = n
+        self.notices: list[Event] = []
+        """Every event but MatchPlayed, which is made from the rows for whoever listens."""
+        self._cells = array("q")
+
+    def __len__(self) -> int:
+        return len(self._cells) // _WIDTH
+
+    def add(self, a: int, b: int, wins: int, losses: int, ties: int) -> None:
+        self._cells.extend((a, b, wins, losses, ties))
+
+    def add_many(self, *columns: Ints) -> None:
+        self._cells.frombytes(np.array(columns, dtype=np.int64).T.tobytes())
+
+    def rows(self, start: int = 0, end: int | None = None) -> Ints:
+        cells = self._cells[start * _WIDTH : None if end is None else end * _WIDTH]
+        return np.frombuffer(cells, dtype=np.int64).reshape(-1, _WIDTH)
+
+    def tally(self, end: int | None = None) -> Tally:
+        return Tally(self.n, *self.rows(0, end).T)
+
+    def follow(self) -> Iterator[Event | None]:
+        """Every event from the start, in order. Yields None whenever it has caught up."""
+        matches = notices = duels = 0
+        while True:
+            notice = self.notices[notices] if notices < len(self.notices) else None
+            due = len(self) if notice is None else notice.match
+            if matches < due:
+                for a, b, wins, losses, ties in self.rows(matches, min(due, matches + 1000)).tolist():
+                    matches, duels = matches + 1, duels + wins + losses + ties
+                    yield MatchPlayed(a, b, wins, losses, ties, duel=duels, match=matches)
+            else:
+                notices += notice is not None
+                yield notice
+
+    def graph(self, names: Sequence[str]) -> "nx.MultiDiGraph[str]":
+        """One edge a match, from its winner, or from the first-named if it was level."""
+        import networkx as nx
+
+        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+        graph.add_nodes_from(names)
+        for a, b, wins, losses, ties in self.rows().tolist():
+            if wins < losses:
+                a, b, wins, losses = b, a, losses, wins
+            graph.add_edge(
+                names[a], names[b], duels=wins + losses + ties, wins=wins, losses=losses, ties=ties
+            )
+        return graph

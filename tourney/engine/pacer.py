@@ -1,0 +1,43 @@
+"""Pause, step and slow motion. A step is one verdict, or one request to a model."""
+
+import asyncio
+from collections.abc import Callable
+
+import anyio
+
+
+class Pacer:
+    def __init__(self, on_pause: Callable[[bool], None]) -> None:
+        self.active = False
+        self.paused = False
+        self.pace: float | None = None
+        self._on_pause = on_pause
+        self._steps = 0
+        self._released = False
+        self._changed = asyncio.Event()
+
+    def set(self, paused: bool, pace: float | None) -> None:
+        self.paused, self.pace = paused and not self._released, pace
+        self._steps = self._steps if paused else 0
+        self.active = not self._released and (paused or pace is not None)
+        self._on_pause(self.paused)
+        self._changed.set()
+
+    def step(self) -> None:
+        self._steps += 1
+        self.set(True, self.pace)
+
+    def release(self) -> None:
+        """Never hold the run again."""
+        self._released = True
+        self.set(False, None)
+
+    async def wait(self) -> None:
+        if self.pace and not self.paused:
+            self._changed.clear()
+            with anyio.move_on_after(1 / self.pace):
+                await self._changed.wait()
+        while self.paused and not self._steps:
+            self._changed.clear()
+            await self._changed.wait()
+        self._steps = max(0, self._steps - 1)

@@ -1,0 +1,69 @@
+"""Chooses each duel's seat and case, and remembers a deterministic judge's answers."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tourney.engine.streams import Draw, Streams
+
+
+@dataclass(slots=True)
+class Pair:
+    """A pair's questions are numbered 2 * case + seat. Scores are those of its lower item."""
+
+    repeats: int = 0
+    asked: set[int] = field(default_factory=set)
+    scores: dict[int, float] = field(default_factory=dict)
+    total: float = 0.0
+
+
+class Drawn(NamedTuple):
+    pair: Pair
+    number: int
+    draw: Draw
+
+
+class Questions:
+    def __init__(self, streams: Streams, cases: int, deterministic: bool) -> None:
+        self.deterministic = deterministic
+        self._streams = streams
+        self._per_pair = 2 * max(cases, 1)
+        self._pairs: dict[tuple[int, int], Pair] = {}
+        self._redraws = 0
+
+    def peek(self, a: int, b: int, fresh: bool) -> Drawn:
+        """The pair's next question: uniform over all of them, or if `fresh` over those not yet asked."""
+        key = (a, b) if a < b else (b, a)
+        pair = self._pairs.get(key) or self._pairs.setdefault(key, Pair())
+        draw = self._streams.duel(*key, pair.repeats)
+        number = 2 * (draw.case % (self._per_pair // 2)) + draw.seat % 2
+        if fresh and number in pair.asked and len(pair.asked) < self._per_pair:
+            unasked = [other for other in range(self._per_pair) if other not in pair.asked]
+            number = unasked[draw.seat // 2 % len(unasked)]
+        return Drawn(pair, number, draw)
+
+    def take(self, drawn: Drawn) -> None:
+        drawn.pair.repeats += 1
+        if self.deterministic:
+            drawn.pair.asked.add(drawn.number)
+
+    def remember(self, drawn: Drawn, score: float) -> None:
+        if self.deterministic:
+            drawn.pair.scores[drawn.number] = score
+            drawn.pair.total += score
+
+    def known(self, a: int, b: int) -> tuple[float, float]:
+        """The least and the most that a's share against b can be, over all of their questions."""
+        pair = self._pairs.get((a, b) if a < b else (b, a))
+        if pair is None:
+            return 0.0, 1.0
+        won = pair.total if a < b else len(pair.scores) - pair.total
+        return won / self._per_pair, (won + self._per_pair - len(pair.scores)) / self._per_pair
+
+    def redraw(self, a: int, b: int, duels: int) -> int:
+        """a's wins in many more repeats, once all of the pair's questions are answered."""
+        self._redraws += 1
+        return int(self._streams.match(self._redraws).binomial(duels, self.known(a, b)[0]))
+
+    def unasked(self, a: int, b: int) -> int:
+        pair = self._pairs.get((a, b) if a < b else (b, a))
+        return self._per_pair - (len(pair.asked) if pair else 0)

@@ -1,0 +1,116 @@
+"""The table of items, best first, with scores, intervals and records."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from tourney.errors import InputError, TourneyError, suggest
+from tourney.stats.arrays import Floats, Ints
+from tourney.stats.bradley_terry import bradley_terry
+from tourney.stats.tally import Tally
+from tourney.text import counted
+
+_Z95 = 1.959964
+_ROUNDING = 1e-7
+
+
+class UnknownNameError(InputError, KeyError):
+    """No item has this name."""
+
+    __str__ = TourneyError.__str__  # KeyError would put the sentence in quotes
+
+
+@dataclass(frozen=True)
+class Row:
+    """One item. `rank` starts at 1; `low` to `high` is the 95% interval of its Bradley-Terry `score`."""
+
+    rank: int
+    name: str
+    score: float
+    low: float
+    high: float
+    wins: int
+    losses: int
+    ties: int
+
+
+class Standings(Sequence[Row]):
+    """Rows, best first; index by position, slice or name. `order` holds the items' indices, best first.
+
+    Items with equal scores come in increasing order of `tiebreak[item]`, or else of position.
+    """
+
+    def __init__(
+        self, names: Sequence[str], tally: Tally, *, spread: float | None = None, tiebreak: Ints | None = None
+    ) -> None:
+        if len(names) != tally.n:
+            raise InputError(
+                f"Standings got {counted(len(names), 'name')} for {counted(tally.n, 'item')}. Name each once."
+            )
+        self._names = names
+        self.fit = bradley_terry(tally, spread=spread)
+        self.order = _best_first(self.fit.scores, np.arange(tally.n) if tiebreak is None else tiebreak)
+        self._ranks = np.argsort(self.order) + 1
+        self._records = tally.records()
+
+    def row(self, item: int) -> Row:
+        """The row of the item with this index in `names`."""
+        score, margin = float(self.fit.scores[item]), _Z95 * float(self.fit.sd[item])
+        record = (int(column[item]) for column in self._records)
+        return Row(int(self._ranks[item]), self._names[item], score, score - margin, score + margin, *record)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know before trusting the table, in sentences."""
+        sizes = np.bincount(self.fit.islands)
+        islands, idle = int((sizes > 1).sum()), int((sizes == 1).sum())
+        notes = []
+        if islands > 1:
+            notes.append(
+                f"The items form {islands:,} islands with no duel between them, "
+                "so scores from different islands cannot be compared."
+            )
+        if idle and len(self) > 1:
+            notes.append(f"{counted(idle, 'item')} played no duel; a score of 0 there means unknown.")
+        return notes
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [asdict(row) for row in self]
+
+    @overload
+    def __getitem__(self, key: int | str) -> Row: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[Row]: ...
+    def __getitem__(self, key: int | str | slice) -> Row | list[Row]:
+        if isinstance(key, slice):
+            return [self.row(item) for item in self.order[key].tolist()]
+        if not isinstance(key, str):
+            return self.row(int(self.order[key]))
+        if key not in self._items:
+            hint = suggest(key, self._names) if len(self) <= 50 else "Check its spelling."
+            raise UnknownNameError(f"The standings have no item named {key!r}. {hint}")
+        return self.row(self._items[key])
+
+    def __contains__(self, value: object) -> bool:
+        return value in self._items if isinstance(value, str) else super().__contains__(value)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __repr__(self) -> str:
+        leaders = ", ".join(repr(self._names[item]) for item in self.order[:3].tolist())
+        return f"<Standings of {counted(len(self), 'item')}: {leaders}{', ...' if len(self) > 3 else ''}>"
+
+    @cached_property
+    def _items(self) -> dict[str, int]:
+        return {name: item for item, name in enumerate(self._names)}
+
+
+def _best_first(scores: Floats, tiebreak: Ints) -> Ints:
+    order = np.argsort(-scores)
+    descending = scores[order]
+    levels = np.cumsum(np.diff(descending, prepend=descending[:1]) < -_ROUNDING)
+    return order[np.lexsort((tiebreak[order], levels))]

@@ -1,0 +1,42 @@
+"""All of a run's randomness. Each draw has its own key, so the order of events changes none."""
+
+import hashlib
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+_KEY = struct.Struct("<3q")
+_DRAW = struct.Struct("<4I")
+
+
+class Draw(NamedTuple):
+    """Four independent 32-bit numbers for one duel."""
+
+    seat: int
+    case: int
+    coin: int
+    seed: int
+
+
+class Streams:
+    def __init__(self, seed: int) -> None:
+        algorithm, ties, matches = np.random.SeedSequence(seed).spawn(3)
+        self.algorithm = np.random.default_rng(algorithm)
+        self.tiebreak = ties
+        self._hash = hashlib.blake2b(f"{seed}:".encode(), digest_size=_DRAW.size)
+        self._philox = np.random.Philox(matches)
+        self._start = self._philox.state
+        self._match = np.random.Generator(self._philox)
+
+    def duel(self, low: int, high: int, repeat: int) -> Draw:
+        """A hash, not a generator: stored runs must find the same draws under every numpy."""
+        keyed = self._hash.copy()
+        keyed.update(_KEY.pack(low, high, repeat))
+        return Draw._make(_DRAW.unpack(keyed.digest()))
+
+    def match(self, number: int) -> np.random.Generator:
+        """The stream of one simulated match. It is valid until the next call."""
+        self._start["state"]["counter"][3] = number
+        self._philox.state = self._start
+        return self._match

@@ -1,0 +1,61 @@
+"""The user's function as a judge."""
+
+import asyncio
+import inspect
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+from tourney.engine.items import names_itself
+from tourney.engine.judge import Judge, Question, Verdict, off_loop
+from tourney.errors import InputError, JudgeError
+
+
+class FunctionJudge(Judge):
+    def __init__(self, function: Callable[..., Any], with_cases: bool) -> None:
+        if not callable(function):
+            raise InputError(
+                f"The judge is {function!r}. Give a function that takes two items and returns the better."
+            )
+        _check_signature(function, ("a", "b", "case") if with_cases else ("a", "b"))
+        self._function = off_loop(function)
+
+    async def __call__(self, question: Question) -> Verdict:
+        try:
+            answer = await self._function(question.first, question.second, *question.case)
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if task and task.cancelling():
+                raise
+            raise JudgeError("something that it awaited was cancelled") from None
+        return _verdict(answer, question.first, question.second)
+
+
+def _verdict(answer: Any, first: Any, second: Any) -> Verdict:
+    if isinstance(answer, Verdict):
+        return answer
+    is_first, is_second = answer is first, answer is second
+    if not (is_first or is_second) and names_itself(answer):
+        is_first = type(answer) is type(first) and answer == first
+        is_second = type(answer) is type(second) and answer == second
+    if is_first and is_second:  # one value under two names
+        return Verdict.TIE
+    if is_first or is_second:
+        return Verdict.FIRST if is_first else Verdict.SECOND
+    raise JudgeError(
+        f"it returned {reprlib.repr(answer)} ({type(answer).__name__}), which is neither of the two items. "
+        "Return the winning item itself, or tourney.FIRST, tourney.SECOND or tourney.TIE.",
+        final=True,
+    )
+
+
+def _check_signature(function: Callable[..., Any], arguments: tuple[str, ...]) -> None:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except ValueError:  # some built-ins, such as max, have no signature to check
+        return
+    except TypeError as error:
+        raise InputError(
+            f"The judge will be called as judge({', '.join(arguments)}), which fails: {error}. "
+            "It takes the case as a third argument exactly when cases= is given."
+        ) from None
