@@ -1,0 +1,76 @@
+"""How far fitted scores may be from the truth.
+
+With H the precision of the scores and S the variance of the log posterior's gradient, the error has
+covariance H⁻¹ S H⁻¹. Without ties S = H. A tie varies less than a win or a loss, and makes S smaller.
+"""
+
+import math
+
+import numpy as np
+
+from tourney.stats.arrays import Floats
+from tourney.stats.pair_graph import DENSE_ITEMS, Laplacian
+from tourney.stats.tally import Tally
+
+
+def decisive_shares(pairs: Tally) -> Floats:
+    """Each pair's chance of not tying, drawn towards the whole log's so that a few ties prove little."""
+    decisive = pairs.wins.sum() + pairs.losses.sum()
+    overall = (decisive + 2) / (decisive + pairs.ties.sum() + 2)
+    shares = np.empty(len(pairs.a))
+    for rows, block in pairs.blocks():
+        shares[rows] = (block.wins + block.losses + 2 * overall) / (
+            block.wins + block.losses + block.ties + 2
+        )
+    return shares
+
+
+def skew(scores: Floats, precision: Laplacian) -> Floats:
+    """The posterior's mean minus its mode, to first order. A lopsided record leaves a long tail outwards."""
+    graph, variance = precision.graph, 1 / precision.diagonal
+    pull = np.empty(len(graph.pairs.a))
+    for rows, pairs in graph.pairs.blocks():
+        leverage = np.minimum(precision.weights[rows] * (variance[pairs.a] + variance[pairs.b]), 1)
+        pull[rows] = leverage * np.tanh((scores[pairs.a] - scores[pairs.b]) / 2) / 2
+    return precision.solve(graph.net(pull), tolerance=1e-2)
+
+
+def score_variance(precision: Laplacian) -> Floats:
+    """The variance of each centred score."""
+    graph = precision.graph
+    noise = Laplacian(graph, decisive_shares(graph.pairs) * precision.weights, precision.ridge)
+    within_island = _exact(precision, noise) if graph.n <= DENSE_ITEMS else _probed(precision, noise)
+    of_island = (1 / graph.island_size - 1 / max(graph.n, 1)) / precision.ridge  # the prior's alone
+    return np.maximum(within_island, 0) + of_island
+
+
+def _exact(precision: Laplacian, noise: Laplacian) -> Floats:
+    graph = precision.graph
+    means = (graph.islands[:, None] == graph.islands) / graph.island_size
+    # Pinning each island's mean leaves the centred scores alone and keeps the inverse well conditioned.
+    pinned = precision.dense() + means * (means @ precision.diagonal)
+    response = np.linalg.solve(pinned, np.eye(graph.n) - means)
+    return np.asarray((response * (noise.dense() @ response)).sum(axis=0), dtype=np.float64)
+
+
+def _probed(precision: Laplacian, noise: Laplacian) -> Floats:
+    """An item's own noise, by formula, plus what it inherits from its opponents, by simulated errors.
+
+    The second part is small when pairs are many and well mixed, so a long log gets few probes.
+    """
+    graph, ridge, size = precision.graph, precision.ridge, precision.graph.island_size
+    own = (noise.degrees * (1 - 2 / size) + ridge * (1 - 1 / size)) / precision.diagonal**2
+    probes = min(max(2_000_000 // (len(noise.weights) + 5 * graph.n), 4), 200)
+    rng = np.random.default_rng(0)  # fixed: the same duels always give the same intervals
+    inherited = np.zeros(graph.n)
+    for _ in range(probes):
+        shock = graph.centred(_random_gradient(noise, rng))
+        inherited += (precision.solve(shock, tolerance=1e-4) - shock / precision.diagonal) ** 2
+    return np.asarray(own + inherited / probes, dtype=np.float64)
+
+
+def _random_gradient(noise: Laplacian, rng: np.random.Generator) -> Floats:
+    """A draw whose covariance is `noise`."""
+    flows = np.sqrt(noise.weights)
+    flows *= 2 * rng.integers(2, size=len(flows), dtype=np.int8) - 1
+    return noise.graph.net(flows) + math.sqrt(noise.ridge) * rng.standard_normal(noise.graph.n)
