@@ -11,9 +11,9 @@ from tourney.stats.pair_graph import Laplacian, PairGraph
 from tourney.stats.score_error import decisive_shares, score_variance, skew
 from tourney.stats.tally import Tally
 
-# The hyperprior: as if a few more items had been seen, with scores of this spread.
-_USUAL_SPREAD = 1.5
-_USUAL_ITEMS = 2.0
+# The hyperprior: as if one more item had been seen, this far out. Erring wide protects the intervals.
+_USUAL_SPREAD = 2.5
+_USUAL_ITEMS = 1.0
 _NARROWEST, _WIDEST = 0.001, 100.0
 
 
