@@ -81,14 +81,15 @@ def _split_names(rows: Grid) -> tuple[Grid, Sequence[str] | None]:
     """Names can be numbers, so the table's shape says where they are."""
     height, width = len(rows), len(rows[0])
     top, left = rows[0], [row[0] for row in rows]
-    if height == width + 1 and _could_be_names(top):
+    both = _mostly_words(top) and _mostly_words(left)
+    if height == width + 1 and _could_be_names(top) and not both:
         return rows[1:], top
-    if width == height + 1 and _could_be_names(left):
+    if width == height + 1 and _could_be_names(left) and not both:
         return [row[1:] for row in rows], left
     if height != width:
         raise InputError(
             f"The table has {counted(height, 'row')} and {counted(width, 'column')}. "
-            "A matrix needs one row and one column for each item."
+            "A matrix needs one row and one column for each item, and no totals or notes."
         )
     across = top[1:] if top[-1] else top[:-1]  # R writes no cell for the corner
     down = left[1:]
@@ -97,6 +98,10 @@ def _split_names(rows: Grid) -> tuple[Grid, Sequence[str] | None]:
         places = _columns_of(down, across)
         return [[row[1 + place] for place in places] for row in rows[1:]], down
     return rows, None
+
+
+def _mostly_words(cells: Sequence[str]) -> bool:
+    return sum(_number(cell) is None for cell in cells[2:]) >= len(cells[2:]) / 2
 
 
 def _could_be_names(cells: Sequence[str]) -> bool:

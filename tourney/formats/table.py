@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 # Of two that fit equally well the earlier wins, since commas also occur in numbers and names.
 _DELIMITERS = "\t;|,"
 _QUOTED = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*"')
+# Given every encoding to choose from, the detector takes some short UTF-8 files for a legacy code page.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_LINES = 1000
 _LONGEST_ROW = 2**23  # bytes
+# DuckDB silently drops all that follows a quote left open. A quoted last row makes that an error.
+_END = "\x1e"
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,15 @@ def file_error(path: Path, message: str) -> InputError:
 
 
 def read_text(path: Path) -> str:
-    """A text file in any encoding, with every line ending in a line feed."""
+    """A Unicode or Windows-1252 text file, with every line ending in a line feed."""
     import charset_normalizer
 
     try:
-        decoded = charset_normalizer.from_path(path).best()
+        decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS).best()
     except OSError as error:
         raise file_error(path, f"{error.strerror}. Give the path of a file that you can read.") from None
     if decoded is None:
-        raise file_error(path, "This is not a text file. Save it as CSV in UTF-8.")
+        raise file_error(path, "This is not text in a known encoding. Save it as CSV in UTF-8.")
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -95,7 +99,7 @@ def _parse(path: Path, text: str, delimiter: str, width: int) -> "DuckDBPyRelati
     # DuckDB would take the user's path for a glob or a URL, so it is given a copy and may open only that.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "table.csv")
-        copy.write_text(text, encoding="utf-8", newline="\n")
+        copy.write_text(f'{text}\n"{_END}"\n', encoding="utf-8", newline="\n")
         database.execute("SET temp_directory = ''")
         database.execute("SET enable_progress_bar = false")
         database.execute("SET allowed_paths = ?", [[str(copy)]])
@@ -109,9 +113,9 @@ def _parse(path: Path, text: str, delimiter: str, width: int) -> "DuckDBPyRelati
                     ?, delim = ?, columns = ?, max_line_size = {_LONGEST_ROW}, quote = '"', escape = '"',
                     auto_detect = false, header = false, null_padding = true, parallel = false
                 )
-                WHERE trim(concat(*COLUMNS(*))) <> ''
+                WHERE trim(concat(*COLUMNS(*))) <> '' AND c0 IS DISTINCT FROM ?
                 """,
-                [str(copy), delimiter, dict.fromkeys(columns, "VARCHAR")],
+                [str(copy), delimiter, dict.fromkeys(columns, "VARCHAR"), _END],
             )
         except duckdb.InvalidInputException as error:
             line = re.search(r"Line: (\d+)", str(error))
