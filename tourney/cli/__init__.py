@@ -1,0 +1,32 @@
+"""The `tourney` command. Each subcommand is a module with `main(options)`, imported only when chosen."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from tourney.cli.parser import build_parser
+from tourney.cli.terminal import Exit, complain, is_interactive
+from tourney.errors import InputError, TourneyError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if options.command is None:
+        if not is_interactive():
+            parser.print_help()
+            return Exit.DONE
+        options = parser.parse_args(["watch", "quickstart"])
+    try:
+        code: Exit = importlib.import_module(f"tourney.cli.{options.command}").main(options)
+        sys.stdout.flush()
+    except TourneyError as error:
+        complain(str(error))
+        return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has left; Python would flush again on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.FAILED
+    return code

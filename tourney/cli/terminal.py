@@ -1,0 +1,26 @@
+"""What every command shares with the shell: exit codes, messages and JSON."""
+
+import json
+import sys
+from enum import IntEnum
+
+from tourney.text import printable
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 130
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def complain(message: str) -> None:
+    print(f"tourney: {printable(message)}", file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False))
