@@ -1,3 +1,4 @@
+import io
 import json
 import signal
 import subprocess
@@ -125,3 +126,9 @@ def test_a_command_imports_only_what_it_uses(words, printed, unused):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert printed in done.stdout
     assert not unused & {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+
+
+def test_output_that_is_not_utf_8(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+    assert main(["list"]) == 0
+    assert b"more than \\u03b5" in b" ".join(sys.stdout.buffer.getvalue().split())

@@ -31,7 +31,7 @@ async def test_keys_steer_the_run_and_do_not_change_its_result():
         assert 0 < tournament.snapshot().duels < expected.duels
         await pilot.press("minus")
         assert tournament.pace < FIRST_PACE
-        await pilot.press(*["plus"] * 6)
+        await pilot.press(*["plus"] * 7)
         await shown(app, "flat out")
         await pilot.press("p")
         await shown(app, "ENDED", "Result", f"{expected.duels:,} of 20,000 duels", "7 of 7 cleared")

@@ -1,6 +1,7 @@
 """The `tourney` command. Each subcommand is a module with `main(options)`, imported only when chosen."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from tourney.errors import InputError, TourneyError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the output's encoding
     parser = build_parser()
     options = parser.parse_args(arguments)
     if options.command is None:

@@ -16,7 +16,7 @@ from tourney.text import counted, printable
 from tourney.tui.panels import AnchorPanel, BudgetPanel, ChangesPanel, StandingsPanel, SummaryPanel
 
 PACES = (1, 3, 10, 30, 100, 300, 1000, None)  # steps a second; None is flat out
-FIRST_PACE = 30
+FIRST_PACE = 10
 REDRAW_SECONDS = 1 / 15
 REFIT_SECONDS = 0.25
 
@@ -115,8 +115,8 @@ class WatchApp(App[None]):
             if now.duels != fitted:
                 fitted = now.duels
                 self.query_one(StandingsPanel).show(await asyncio.to_thread(now.standings))
-            # A slow fit waits longer, which leaves most of the time to the run.
-            await asyncio.sleep(max(REFIT_SECONDS, 3 * (time.monotonic() - began)))
+            # A slow fit waits longer, which leaves half of the time to the run.
+            await asyncio.sleep(max(REFIT_SECONDS, time.monotonic() - began))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         state = self.tournament.snapshot().state
