@@ -7,7 +7,7 @@ from tourney.stats.rules import Band
 
 
 async def beats(arena: Arena, i: int, j: int, low: float, high: float, delta: float) -> bool:
-    """NeurIPS 2017. With probability 1 - δ: false if i's margin over j is at most low, true if at least high."""
+    """NeurIPS 2017. With probability 1 - δ: false if i's margin is at most low, true if at least high."""
     middle = 0.5 + (low + high) / 2
     cap = math.ceil(2 / (high - low) ** 2 * math.log(2 / delta))
     return (await arena.match(i, j, Band(cap, middle, 4 / delta))).share > middle

@@ -43,7 +43,8 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
         return f"This is the best guess of {algorithm.name} after {counted(broker.ledger.duels, 'duel')}."
     if broker.stopped != "done":
         reached = f", with {progress.cleared:,} of {counted(progress.claims, 'pair')} cleared"
-        return f"{_ENDINGS[str(broker.stopped)]}{reached if progress.claims else ''}. This is the best answer so far."
+        ending = _ENDINGS[str(broker.stopped)] + (reached if progress.claims else "")
+        return f"{ending}. This is the best answer so far."
     if plan.deterministic and not plan.cases:
         return (
             "The answer is consistent with the recorded answers, but asking this judge again "

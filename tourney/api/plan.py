@@ -14,7 +14,7 @@ from tourney.algorithms.catalog import Play
 from tourney.engine.broker import Broker
 from tourney.engine.budget import Budget
 from tourney.engine.desk import Terms
-from tourney.engine.items import Item, Roster
+from tourney.engine.items import Roster
 from tourney.engine.judge import Judge
 from tourney.errors import InputError, suggest
 from tourney.judges.function import FunctionJudge
@@ -107,9 +107,7 @@ class Plan:
                 raise InputError("A model is its own judge. Pass a model alone, or items and a judge.")
             return ModelJudge(self.model, self.settings.latency)
         if self.settings.latency:
-            raise InputError(
-                f"latency= slows a model's duels. For items, use tourney.{Item.__name__}(latency=)."
-            )
+            raise InputError("latency= slows a model's duels. For items, use tourney.Item(latency=).")
         return FunctionJudge(judge, with_cases=bool(self.cases))
 
 
@@ -128,7 +126,7 @@ def _algorithm(settings: Settings) -> Algorithm:
     if chosen is None:
         if settings.epsilon is None and settings.delta is None:
             raise InputError(
-                f"Give epsilon or delta for a certified answer, or name an algorithm: {', '.join(registry())}."
+                f"Give epsilon or delta for a guarantee, or name an algorithm: {', '.join(registry())}."
             )
         chosen = "certified"
     if isinstance(chosen, str):

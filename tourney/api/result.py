@@ -83,12 +83,10 @@ class Result:
     def summary(self) -> list[str]:
         lines = []
         if self.duels and not self.signal:
-            lines.append(
-                "No signal: these duels cannot be told from coin tosses, so any item might have won."
-            )
+            lines.append("No signal: there is too little evidence to tell these duels from coin tosses.")
         if self.cycle:
             lines.append(f"No item beats all others. A cycle: {' > '.join([*self.cycle, self.cycle[0]])}")
-        elif self.stopped != "failed":
+        elif self.stopped == "done" or (self.duels and self.stopped != "failed"):
             label = "Certified winner" if self.certified else "Winner" if self.stopped == "done" else "Leader"
             lines.append(f"{label}: {self.winner_name}")
         cost = f"{counted(self.duels, 'duel')} among {counted(len(self._names), 'item')}"

@@ -96,7 +96,7 @@ class Arena:
         table = np.empty((3, np.broadcast(a, b, duels).size), dtype=np.int64)
         table[0], table[1], table[2] = a, b, duels
         if not table.size:
-            return table[0]
+            return np.zeros(0, dtype=np.int64)
         if (
             table[:2].min() < 0
             or table[:2].max() >= self.n

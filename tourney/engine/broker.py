@@ -58,7 +58,7 @@ class Broker:
         self._fibers = Fibers()
         questions = Questions(self.streams, len(terms.cases), deterministic)
         self.live = LivePlay(roster, terms, questions, self.ledger, self.log, self._emit)
-        self.pacer = Pacer(self.live.hold)
+        self.pacer = Pacer(self.live.desk.hold)
         self._play = SimulatedPlay(odds, self.streams, self.ledger, self.log) if odds else self.live
         self._arena = Arena(
             n,
@@ -94,7 +94,7 @@ class Broker:
                 self.live.desk.open(tasks)
                 with anyio.move_on_after(self.ledger.budget.seconds) as time_limit:
                     stopped = await self._conclude(algorithm)
-                    await self.live.drain()
+                    await self.live.desk.drain()
                 if time_limit.cancelled_caught and stopped == "interrupted":
                     stopped = "budget"
                 tasks.cancel_scope.cancel()
@@ -148,7 +148,7 @@ class Broker:
     def _accept(self, answer: Any) -> None:
         """An algorithm may return its last word, a winner or a ranking, instead of proposing it."""
         if answer is not None:
-            self._arena.propose([answer] if isinstance(answer, numbers.Integral) else answer)
+            self._arena.propose([int(answer)] if isinstance(answer, numbers.Integral) else answer)
 
     def _emit(self, event: Any) -> None:
         self.story.emit(event)

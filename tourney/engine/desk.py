@@ -43,55 +43,71 @@ class Call:
 
 
 class Desk:
-    """Answers calls in any order. `notify` runs whenever one has been answered or given up."""
+    """Answers calls in any order."""
 
-    def __init__(
-        self, roster: Roster, terms: Terms, emit: Callable[[Event], None], notify: Callable[[], None]
-    ) -> None:
+    def __init__(self, roster: Roster, terms: Terms, emit: Callable[[Event], None]) -> None:
         self.error: JudgeError | None = None
-        self.busy = 0
+        self.closed = False
         self.failures = 0
         self._roster = roster
         self._terms = terms
         self._emit = emit
-        self._notify = notify
+        self._alone = terms.concurrency == 1  # then the broker's own task asks, which is much faster
         self._queue: deque[Call] = deque()
         self._actors: dict[int, Actor] = {}
         self._idle: list[asyncio.Future[None]] = []
         self._workers = 0
+        self._busy = 0
         self._held = False
-        self._admitted: Call | None = None
+        self._awaited: Call | None = None
         self._proven = False
-        self._closed = asyncio.Event()
+        self._arrival = asyncio.Event()
+        self._closing = asyncio.Event()
 
     def open(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
 
     def submit(self, call: Call) -> None:
-        self._queue.append(call)
-        self._wake()
+        if not self._alone:
+            self._queue.append(call)
+            self._wake()
 
-    def hold(self, held: bool, but: Call | None = None) -> None:
-        """While held, start no call but the one named."""
-        self._held, self._admitted = held, but
+    async def wait_for(self, call: Call) -> None:
+        """Return when the call may have been answered, or the desk has closed."""
+        if self._alone:
+            await self._persist(call, self._actor(call.first), self._actor(call.second))
+            return
+        self._awaited = call
+        if self._held:
+            self._wake()
+        self._arrival.clear()
+        await self._arrival.wait()
+
+    def hold(self, held: bool) -> None:
+        """While held, start only the call that is being waited for."""
+        self._held = held
         self._wake()
 
     def close(self) -> None:
         """Start no more calls or retries. Those under way finish."""
-        self._closed.set()
+        self.closed = True
         self._queue.clear()
-        self._notify()
+        self._closing.set()
+        self._arrival.set()
 
-    @property
-    def closed(self) -> bool:
-        return self._closed.is_set()
+    async def drain(self) -> None:
+        """Close, and wait for the calls under way: they are being paid for."""
+        self.close()
+        while self._busy:
+            self._arrival.clear()
+            await self._arrival.wait()
 
     def _wake(self) -> None:
         if self._idle:
             wakeup = self._idle.pop()
             if not wakeup.done():
                 wakeup.set_result(None)
-        elif self._workers < min(self._terms.concurrency, self.busy + len(self._queue)):
+        elif self._workers < min(self._terms.concurrency, self._busy + len(self._queue)):
             self._workers += 1
             self._tasks.start_soon(self._work)
 
@@ -103,7 +119,7 @@ class Desk:
                 await self._idle[-1]
                 continue
             call, first, second = taken
-            self.busy += 1
+            self._busy += 1
             first.slots -= 1
             second.slots -= 1
             if self._queue:
@@ -111,16 +127,16 @@ class Desk:
             try:
                 await self._persist(call, first, second)
             finally:
-                self.busy -= 1
+                self._busy -= 1
                 first.slots += 1
                 second.slots += 1
-            self._notify()
+            self._arrival.set()
 
     def _take(self) -> tuple[Call, Actor, Actor] | None:
         """The oldest call that both actors have room for. Taking one slot and waiting could deadlock."""
         for index, call in enumerate(self._queue):
             first, second = self._actor(call.first), self._actor(call.second)
-            if first.slots and second.slots and (not self._held or call is self._admitted):
+            if first.slots and second.slots and (not self._held or call is self._awaited):
                 del self._queue[index]
                 return call, first, second
         return None
@@ -131,10 +147,11 @@ class Desk:
         return self._actors[position]
 
     async def _persist(self, call: Call, first: Actor, second: Actor) -> None:
+        ask = self._ask if self._terms.timeout is None else self._ask_in_time
         failures = 0
-        while not self._closed.is_set():
+        while not self.closed:
             try:
-                call.verdict = await self._ask_in_time(call, first, second)
+                call.verdict = await ask(call, first, second)
             except Exception as error:
                 failures += 1
                 await self._recover(call, error, failures)
@@ -143,14 +160,12 @@ class Desk:
                 return
 
     async def _ask_in_time(self, call: Call, first: Actor, second: Actor) -> Verdict:
-        if self._terms.timeout is None:
-            return await self._ask(call, first, second)
         with anyio.move_on_after(self._terms.timeout):
             return await self._ask(call, first, second)
         raise JudgeError(f"no answer within {self._terms.timeout:g} s (raise `timeout` if it needs longer)")
 
     async def _ask(self, call: Call, first: Actor, second: Actor) -> Verdict:
-        entries = [first.item.value, second.item.value]
+        entries: Sequence[Any] = (first.item.value, second.item.value)
         if not (first.instant and second.instant):
             entries = await asyncio.gather(
                 first.invite(call.case), second.invite(call.case), return_exceptions=True
@@ -158,7 +173,7 @@ class Desk:
             for entry in entries:
                 if isinstance(entry, Exception):
                     raise entry
-        case = tuple(self._terms.cases[call.case : call.case + 1])
+        case = (self._terms.cases[call.case],) if self._terms.cases else ()
         return await self._terms.judge(Question(entries[0], entries[1], case, call.seed))
 
     async def _recover(self, call: Call, error: Exception, failures: int) -> None:
@@ -181,4 +196,4 @@ class Desk:
         wait = min(self._terms.judge.backoff * 2 ** min(failures - 1, 20), _LONGEST_WAIT)
         self._emit(CallFailed(call.first, call.second, cause, wait))
         with anyio.move_on_after(wait):
-            await self._closed.wait()
+            await self._closing.wait()

@@ -31,6 +31,8 @@ class Item:
     def __post_init__(self) -> None:
         if self.capacity is not None and not (isinstance(self.capacity, int) and self.capacity >= 1):
             raise InputError(f"capacity={self.capacity!r} lets no duel start. Give 1 or more, or None.")
+        if not (isinstance(self.latency, int | float) and self.latency >= 0):
+            raise InputError(f"latency is {self.latency!r}. Give a number of seconds, 0 or more.")
         if self.perform is not None and not callable(self.perform):
             raise InputError(f"perform={self.perform!r} is not a function. Give one that takes the case.")
 

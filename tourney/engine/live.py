@@ -4,11 +4,9 @@ Verdicts arrive in any order but are released in the order their calls were issu
 release issues new calls. So what an algorithm sees never depends on how long the judge took.
 """
 
-import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +31,8 @@ class Bout:
 
     match: Match
     reply: Reply
-    due: int
-    """The duel at which its rule must next be consulted."""
+    due: int = 0
+    """The duel at which it must next be reviewed."""
     issued: int = 0
     # As the rule sees it: with repeats from memory, and ties settled by a coin.
     duels: int = 0
@@ -46,11 +44,7 @@ class Bout:
     tied: int = 0
 
 
-class Issued(NamedTuple):
-    bout: Bout
-    drawn: Drawn
-    call: Call | None
-    """None for a repeat from memory."""
+Issued = tuple[Bout, Drawn, Call | None]  # a repeat from memory has no call
 
 
 class LivePlay:
@@ -63,10 +57,7 @@ class LivePlay:
         log: MatchLog,
         emit: Callable[[Event], None],
     ) -> None:
-        self._arrival = asyncio.Event()
-        self.desk = Desk(roster, terms, emit, self._arrival.set)
-        self.held = False
-        """Whether calls wait for their turn to be released, as in a paused run."""
+        self.desk = Desk(roster, terms, emit)
         self._window = _WINDOW * terms.concurrency
         self._questions = questions
         self._ledger = ledger
@@ -82,36 +73,21 @@ class LivePlay:
             return True
         if not self._issued:
             return False
-        call = self._issued[0].call
+        bout, drawn, call = self._issued[0]
         while call is not None and call.verdict is None:
             if self.desk.closed:
                 return True
-            if self.held:
-                self.desk.hold(True, but=call)
-            self._arrival.clear()
-            await self._arrival.wait()
-        bout = self._release(self._issued.popleft())
-        if bout.duels == bout.issued:
+            await self.desk.wait_for(call)
+        self._release(*self._issued.popleft())
+        if bout.duels == bout.due:
             self._review(bout)
         return True
 
-    def hold(self, held: bool) -> None:
-        self.held = held
-        self.desk.hold(held)
-        self._arrival.set()  # a step under way must admit its call again
-
-    async def drain(self) -> None:
-        """Wait for the calls under way: they are being paid for."""
-        self.desk.close()
-        while self.desk.busy:
-            self._arrival.clear()
-            await self._arrival.wait()
-
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""
-        for issued in self._issued:
-            if issued.call and issued.call.verdict:
-                self._release(issued)
+        for bout, drawn, call in self._issued:
+            if call and call.verdict:
+                self._release(bout, drawn, call)
         for bout in list(self._open):
             self._close(bout)
 
@@ -140,17 +116,16 @@ class LivePlay:
                 ledger.reserved += 1
                 case, swapped = divmod(drawn.number, 2)
                 first, second = (a, b) if (a < b) != swapped else (b, a)
-                call = Call(first, second, case, drawn.draw.seed)
+                call = Call(first, second, case, drawn.seed)
                 self.desk.submit(call)
             questions.take(drawn)
-            self._issued.append(Issued(bout, drawn, call))
+            self._issued.append((bout, drawn, call))
             bout.issued += 1
             if bout.issued == bout.due:
                 self._ready.popleft()
         return True
 
-    def _release(self, issued: Issued) -> Bout:
-        bout, drawn, call = issued
+    def _release(self, bout: Bout, drawn: Drawn, call: Call | None) -> None:
         a, b = bout.match.a, bout.match.b
         if call is None:
             score = drawn.pair.scores[drawn.number]
@@ -170,24 +145,20 @@ class LivePlay:
             self._ledger.duels += 1
         bout.duels += 1
         bout.ties += score == 0.5
-        bout.wins += drawn.draw.coin % 2 if score == 0.5 else int(score)
-        return bout
+        bout.wins += drawn.coin if score == 0.5 else int(score)
 
     def _review(self, bout: Bout) -> bool:
         """End a match that has no call out, or let it go on. True if it ended."""
         outcome = self._from_memory(bout) if self._questions.deterministic else None
         if outcome is None:
-            if bout.duels < bout.due:
-                return False
             rule = bout.match.rule
             decided = rule.crossed(bout.duels, bout.wins)
             if not decided and bout.duels < rule.cap:
-                bout.due += rule.reach(bout.duels, bout.wins)
+                reach = rule.reach(bout.duels, bout.wins)
+                bout.due += min(reach, self._window) if self._questions.deterministic else reach
                 self._ready.append(bout)
                 return False
             outcome = Outcome(bout.duels, bout.wins / bout.duels, decided, bout.ties)
-        elif bout.issued < bout.due:
-            self._ready.remove(bout)
         self._close(bout)
         bout.reply(outcome)
         return True
@@ -200,7 +171,7 @@ class LivePlay:
             if least > rule.pivot or most < rule.pivot or least == most:
                 share = least if least > rule.pivot else most
                 return Outcome(bout.duels, share, share != rule.pivot, bout.ties)
-        elif least == most and rule.cap - bout.duels > _MOST_REPEATS:
+        elif least == most and not bout.match.fresh:
             wins = bout.wins + self._questions.redraw(a, b, rule.cap - bout.duels)
             return Outcome(rule.cap, wins / rule.cap, False, bout.ties)
         return None
@@ -213,7 +184,7 @@ class LivePlay:
 
 def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
     if isinstance(request, Match):
-        yield Bout(request, reply, due=0)
+        yield Bout(request, reply)
         return
 
     def reply_with_wins(outcomes: list[Outcome]) -> None:
@@ -221,4 +192,4 @@ def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
 
     replies = join(len(request.a), reply_with_wins)
     for a, b, duels in zip(request.a.tolist(), request.b.tolist(), request.duels.tolist(), strict=True):
-        yield Bout(Match(a, b, Rule(duels)), next(replies), due=0)
+        yield Bout(Match(a, b, Rule(duels)), next(replies))

@@ -1,9 +1,8 @@
 """Chooses each duel's seat and case, and remembers a deterministic judge's answers."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from tourney.engine.streams import Draw, Streams
+from tourney.engine.streams import Streams
 
 
 @dataclass(slots=True)
@@ -16,10 +15,12 @@ class Pair:
     total: float = 0.0
 
 
-class Drawn(NamedTuple):
+@dataclass(slots=True)
+class Drawn:
     pair: Pair
     number: int
-    draw: Draw
+    coin: int
+    seed: int
 
 
 class Questions:
@@ -34,12 +35,12 @@ class Questions:
         """The pair's next question: uniform over all of them, or if `fresh` over those not yet asked."""
         key = (a, b) if a < b else (b, a)
         pair = self._pairs.get(key) or self._pairs.setdefault(key, Pair())
-        draw = self._streams.duel(*key, pair.repeats)
-        number = 2 * (draw.case % (self._per_pair // 2)) + draw.seat % 2
+        seat, case, coin, seed = self._streams.duel(key[0], key[1], pair.repeats)
+        number = 2 * (case % (self._per_pair // 2)) + seat % 2
         if fresh and number in pair.asked and len(pair.asked) < self._per_pair:
             unasked = [other for other in range(self._per_pair) if other not in pair.asked]
-            number = unasked[draw.seat // 2 % len(unasked)]
-        return Drawn(pair, number, draw)
+            number = unasked[seat // 2 % len(unasked)]
+        return Drawn(pair, number, coin % 2, seed)
 
     def take(self, drawn: Drawn) -> None:
         drawn.pair.repeats += 1

@@ -2,21 +2,11 @@
 
 import hashlib
 import struct
-from typing import NamedTuple
 
 import numpy as np
 
 _KEY = struct.Struct("<3q")
 _DRAW = struct.Struct("<4I")
-
-
-class Draw(NamedTuple):
-    """Four independent 32-bit numbers for one duel."""
-
-    seat: int
-    case: int
-    coin: int
-    seed: int
 
 
 class Streams:
@@ -29,11 +19,14 @@ class Streams:
         self._start = self._philox.state
         self._match = np.random.Generator(self._philox)
 
-    def duel(self, low: int, high: int, repeat: int) -> Draw:
-        """A hash, not a generator: stored runs must find the same draws under every numpy."""
+    def duel(self, low: int, high: int, repeat: int) -> tuple[int, ...]:
+        """Four independent 32-bit numbers, for a duel's seat, case, tie coin and judge.
+
+        A hash, not a generator: stored runs must find the same draws under every numpy.
+        """
         keyed = self._hash.copy()
         keyed.update(_KEY.pack(low, high, repeat))
-        return Draw._make(_DRAW.unpack(keyed.digest()))
+        return _DRAW.unpack(keyed.digest())
 
     def match(self, number: int) -> np.random.Generator:
         """The stream of one simulated match. It is valid until the next call."""

@@ -11,10 +11,11 @@ from tourney.algorithms.certified.scout import scout
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Ints
 
-REHEARSAL = 0.5
-PATIENCE_R = 0.85
-PATIENCE_A = 0.98
-FIRST = 0.85
+REHEARSAL_NATS = 0.5
+# How sure we must be that a rival is ahead before changing candidate. Leaving an attempt costs δ.
+REHEARSAL_PATIENCE = 0.9
+ATTEMPT_PATIENCE = 0.993
+FIRST_SHARE = 0.85
 
 
 @algorithm("certified", guarantee=EPSILON_WINNER, source="tourney")
@@ -37,18 +38,21 @@ async def certified(arena: Arena, *, epsilon: float, delta: float) -> int:
         again = np.isin(rivals, doubted.setdefault(candidate, []))
         claims = Claims(arena, record, np.full_like(rivals, candidate), rivals, again, epsilon)
         arena.phase("rehearsing")
-        upset = await claims.test(REHEARSAL, PATIENCE_R, unseat, False)
+        upset = await claims.test(REHEARSAL_NATS, REHEARSAL_PATIENCE, unseat, shown=False)
         if upset is None:
             attempt += 1
             arena.phase(f"certifying, attempt {attempt}")
-            upset = await claims.test(-math.log(delta * _share(attempt)), PATIENCE_A, unseat, True)
+            upset = await claims.test(
+                -math.log(delta * _share(attempt)), ATTEMPT_PATIENCE, unseat, shown=True
+            )
         if upset is None:
             return candidate
         doubted[candidate].append(upset.rival)
         if upset.proven:
             beaten_by[candidate] = upset.rival
         order = np.concatenate([[upset.rival], order[order != upset.rival]])
-        reason = f"the last anchor lost {upset.wins:,} of {upset.duels:,} duels to a rival"
+        score = f"{upset.wins:,} to {upset.duels - upset.wins:,}"
+        reason = f"led {score}" if beaten_by[upset.rival] < 0 else f"next in line, after a defeat by {score}"
     arena.report(cycle=_cycle(beaten_by, int(order[0])))
     raise Concede("cycle", "Every item is beaten by another, though one may still come within ε of all.")
 
@@ -63,4 +67,5 @@ def _cycle(beaten_by: Ints, item: int) -> list[int]:
 
 
 def _share(attempt: int) -> float:
-    return FIRST if attempt == 1 else (1 - FIRST) * 2 / (attempt * (attempt + 1))
+    """The part of δ that an attempt may spend. The parts sum to 1."""
+    return FIRST_SHARE if attempt == 1 else (1 - FIRST_SHARE) * 2 / (attempt * (attempt + 1))

@@ -10,14 +10,9 @@ from tourney.engine.events import Progress
 from tourney.stats.arrays import Bools, Floats, Ints
 from tourney.stats.evidence import Chances
 
-FOCUS = 0.3
-CHUNK = 8.0
-CHUNK_SHARE = 0.2
-OVER = 1.5
-RANK_POWER = 0.5
-RANK_TOP = 1.0
-CALM = 0.02
-MIN_ROUND = 16
+FOCUS = 0.3  # a round plays the rivals at least this threatening, compared with the worst
+CALM = 0.02  # or all of them, once their threats sum to less than this
+SHORT_MATCH = 8
 
 
 class Upset(NamedTuple):
@@ -44,11 +39,14 @@ class Claims:
         self._wins, self._duels = record.between(rival, upper)
         self._likelihood = self._chances.likelihood(self._wins, self._duels)
         self._prior = self._chances.prior(self._likelihood)
-        suspicion = np.arange(1.0, len(upper) + 1) ** -RANK_POWER
-        self._suspicion = RANK_TOP * suspicion / suspicion.mean()
+        suspicion = 1 / np.arange(1, len(upper) + 1)
+        self._suspicion = suspicion / suspicion.mean()
 
-    async def test(self, level: float, patience: float, unseat: float, real: bool) -> Upset | None:
-        """Play fresh duels until every claim has `level` nats of evidence, or one is upset."""
+    async def test(self, level: float, patience: float, unseat: float, *, shown: bool) -> Upset | None:
+        """Play fresh duels until every claim has `level` nats of evidence, or one is upset.
+
+        An upset is `unseat` nats against the rival being no better, or a threat above `patience`.
+        """
         chances = self._chances
         evidence = np.zeros(len(self.upper))
         open_ = played = np.arange(len(self.upper))
@@ -56,7 +54,7 @@ class Claims:
             if self._arena.deterministic and (upset := self._settle_exactly(played, evidence)):
                 return upset
             open_ = open_[evidence[open_] < level]
-            if real:
+            if shown:
                 self._arena.emit(Progress(len(evidence) - len(open_), len(evidence)))
             if not len(open_):
                 return None
@@ -79,9 +77,12 @@ class Claims:
             self._likelihood[played] = chances.likelihood(self._wins[played], self._duels[played])
 
     def _lengths(self, played: Ints, needed: Floats) -> Ints:
-        longest = np.maximum(CHUNK, CHUNK_SHARE * self._duels[played])
+        """Little more than the duels `needed` if the rival lost them all, so that few are wasted."""
+        longest = np.maximum(SHORT_MATCH, self._duels[played] / 5)
         shortest = np.sqrt(self._duels[played]) / 4
-        duels = np.ceil(np.clip(np.maximum(needed, OVER * (needed - 1)), shortest, longest)).astype(np.int64)
+        duels: Ints = np.ceil(np.clip(np.maximum(needed, 1.5 * (needed - 1)), shortest, longest)).astype(
+            np.int64
+        )
         spare = -int(duels.sum()) % self._arena.concurrency  # idle workers cost as much time as busy ones
         duels += spare // len(duels)
         duels[: spare % len(duels)] += 1

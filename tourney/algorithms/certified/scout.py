@@ -8,10 +8,9 @@ from tourney.algorithms.certified.record import Record
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Ints
 
-FIRST_DUELS = 6.0
+FIRST_DUELS = 6.0  # an item, in the first round
 GROWTH = 1.7
-MEMORY = 0.5
-KEEP = 0.5
+MEMORY = 0.5  # how much earlier rounds count
 
 
 async def scout(arena: Arena, record: Record, epsilon: float) -> Ints:
@@ -27,7 +26,7 @@ async def scout(arena: Arena, record: Record, epsilon: float) -> Ints:
         surplus = 2 * await record.play(a, b, duels) - duels
         lead = MEMORY * lead + np.bincount(a, surplus, arena.n) - np.bincount(b, surplus, arena.n)
         alive = alive[np.argsort(-lead[alive], kind="stable")]
-        alive, out = np.split(alive, [min(len(alive) - 1, math.ceil(len(alive) * KEEP))])
+        alive, out = np.split(alive, [math.ceil(len(alive) / 2)])
         dropped.append(out)
         each *= GROWTH
     return np.concatenate([alive, *dropped[::-1]])
