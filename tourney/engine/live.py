@@ -73,7 +73,7 @@ class LivePlay:
             return True
         if not self._issued:
             return False
-        bout, drawn, call = self._issued[0]
+        bout, _, call = self._issued[0]
         while call is not None and call.verdict is None:
             if self.desk.closed:
                 return True
