@@ -90,5 +90,6 @@ async def test_cancelling_leaves_no_task():
 
 async def test_the_callers_own_error_passes_unwrapped():
     with pytest.raises(KeyError):
-        async with Tournament(range(3), slow([]), epsilon=0.1):
+        async with Tournament(range(3), slow([]), epsilon=0.1) as run:
             raise KeyError
+    assert [event.stopped async for event in run.events()] == ["interrupted"]

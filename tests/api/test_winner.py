@@ -89,3 +89,13 @@ async def test_an_unseeded_run_can_be_repeated_from_its_seed():
 async def test_the_api_loads_no_heavy_library():
     code = "import sys, tourney; tourney.winner; print({'textual', 'duckdb', 'networkx'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+async def test_one_performance_each_certifies_nothing():
+    items = [tourney.Item(name, perform=lambda name=name: name) for name in "ab"]
+    result = await tourney.winner(items, larger, epsilon=0.2)
+    assert (result.winner, result.certified) == ("b", False)
+
+
+async def test_a_numpy_scalar_is_its_item():
+    assert (await tourney.winner(["a", "b"], lambda a, b: np.sort([a, b])[1], epsilon=0.2)).winner == "b"

@@ -209,3 +209,21 @@ async def _boom():
 async def test_a_faulty_algorithm_gets_one_plain_error(algorithm, message):
     with pytest.raises(tourney.AlgorithmError, match=message):
         await tourney.winner(range(2), larger, algorithm=algorithm)
+
+
+async def test_a_loop_of_free_matches_ends():
+    async def estimates(arena):
+        while True:
+            await arena.estimate(0, 1, 5)
+
+    assert (
+        await tourney.winner(range(2), larger, deterministic=True, algorithm=estimates)
+    ).stopped == "exhausted"
+
+
+async def test_a_stray_cancellation_is_a_failed_call():
+    async def perform():
+        raise asyncio.CancelledError
+
+    with pytest.raises(tourney.JudgeError, match="cancelled"):
+        await tourney.winner([Item(1, perform=perform), 2], larger, algorithm=forever)

@@ -13,4 +13,4 @@ async def winner(items: Items, judge: Callable[..., Any] | None = None, **settin
 
     With `epsilon` or `delta` the answer is certified. The settings are those of `Tournament`.
     """
-    return await Tournament(items, judge, goal="winner", **settings).run()
+    return await Tournament(items, judge, **settings | {"goal": "winner"}).run()

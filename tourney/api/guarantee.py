@@ -24,10 +24,10 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
         confidence=_percent(1 - parameters.get("delta", 0)),
         limit=_percent(0.5 + parameters.get("epsilon", 0)),
     )
-    if plan.deterministic:
-        claim += (
-            f" This covers the {counted(len(plan.cases), 'listed case')} only, as this judge answered them."
-        )
+    if plan.cases:
+        claim += f" This covers the {counted(len(plan.cases), 'listed case')} only"
+        claim += ", with the one answer that each item gave to each" * plan.roster.performs
+        claim += ", as this judge decided them." if plan.deterministic else "."
     conditions = [] if plan.deterministic else ["independent duels"]
     conditions += [f"{_ASSUMPTIONS[name]} ({name})" for name in plan.algorithm.assumes]
     if conditions:
@@ -50,6 +50,8 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
             "The answer is consistent with the recorded answers, but asking this judge again "
             "gives no new evidence. Give cases to certify it."
         )
+    if plan.roster.performs and not plan.cases:
+        return "Each item performed once, so all its duels judged one answer. Give cases to certify it."
     return None
 
 

@@ -47,6 +47,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
             raise InputError(f"There is no goal {self.goal!r}. {suggest(str(self.goal), GOALS)}")
+        if not isinstance(self.deterministic, bool | None):
+            raise InputError(f"deterministic is {self.deterministic!r}. Give True or False.")
         self._check("epsilon", numbers.Real, lambda x: 0 < x < 0.5, "a number above 0 and below 0.5")
         self._check("delta", numbers.Real, lambda x: 0 < x <= 0.5, "a number above 0 and at most 0.5")
         self._check("seed", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
@@ -75,7 +77,7 @@ class Plan:
         self.cases = _cases(settings.cases)
         self.judge = self._judge(judge)
         self.deterministic = (
-            self.judge.deterministic if settings.deterministic is None else bool(settings.deterministic)
+            self.judge.deterministic if settings.deterministic is None else settings.deterministic
         )
         self.algorithm = _algorithm(settings)
         own = {key: value for key, value in keywords.items() if key not in shared}
@@ -94,6 +96,7 @@ class Plan:
             deterministic=self.deterministic,
             goal=settings.goal,
             k=self.k,
+            self_ending=bool(self.algorithm.guarantee),
             features=self.model.features if self.model else self.roster.features(),
         )
 

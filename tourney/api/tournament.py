@@ -41,6 +41,7 @@ class Tournament:
             raise InputError("A Tournament runs once. Make a new one to run again.")
         # Not a task group, which would wrap the caller's own errors in an ExceptionGroup.
         self._task = asyncio.create_task(self._broker.run(self._plan.play))
+        self._task.add_done_callback(lambda _: self._broker.end("interrupted"))  # it may never get to start
         return self
 
     async def __aexit__(

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Coroutine, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,7 +21,7 @@ from tourney.stats.rules import Rule
 T = TypeVar("T")
 
 _ONE_DUEL = Rule(1)
-_MOST_IDLE_DUELS = 1000
+_MOST_IDLE_REQUESTS = 1000
 
 
 class Concede(Exception):
@@ -43,6 +43,7 @@ class Arena:
         k: int,
         concurrency: int,
         features: Floats | None,
+        self_ending: bool,
         rng: np.random.Generator,
         fibers: Fibers,
         ledger: Ledger,
@@ -60,11 +61,22 @@ class Arena:
         self.items: list[int] = rng.permutation(n).tolist()
         """Shuffled, so that no place in the input is favoured."""
         self.deterministic = questions.deterministic
-        self._wait = fibers.wait
+        self._fibers = fibers
         self._ledger = ledger
         self._questions = questions
         self._story = story
-        self._idle_duels = 0
+        # Repeats from memory are free, so no budget would end a loop of them.
+        self._may_idle = self.deterministic and not self_ending
+        self._last_paid = self._idle = 0
+
+    @property
+    def spent(self) -> int:
+        return self._ledger.duels
+
+    @property
+    def budget(self) -> int | None:
+        """The limit on duels, if there is one."""
+        return self._ledger.budget.duels
 
     @property
     def remaining(self) -> int:
@@ -148,12 +160,16 @@ class Arena:
         self._story.findings.update(findings)
 
     async def _duel(self, a: int, b: int) -> Outcome:
-        if self.deterministic:  # repeats are free, so no budget would end a loop of them
-            self._idle_duels = 0 if self.can_ask(a, b) else self._idle_duels + 1
-            if self._idle_duels > _MOST_IDLE_DUELS + self.n**2:
-                raise Concede("exhausted", "The judge has answered all that the algorithm asks.")
         outcome: Outcome = await self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
         return outcome
+
+    def _wait(self, request: Match | Round | Fork) -> Awaitable[Any]:
+        if self._may_idle:
+            self._idle = self._idle + 1 if self._last_paid == self._ledger.duels else 0
+            self._last_paid = self._ledger.duels
+            if self._idle > _MOST_IDLE_REQUESTS + self.n**2:
+                raise Concede("exhausted", "The judge has answered all that the algorithm asks.")
+        return self._fibers.wait(request)
 
     def _pair(self, a: int, b: int) -> tuple[int, int]:
         a, b = operator.index(a), operator.index(b)

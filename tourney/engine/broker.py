@@ -42,6 +42,7 @@ class Broker:
         goal: str,
         k: int,
         features: Floats | None,
+        self_ending: bool,
     ) -> None:
         """With `odds`, matches are drawn whole and the judge is never called."""
         n = len(roster)
@@ -66,6 +67,7 @@ class Broker:
             k=k,
             concurrency=terms.concurrency,
             features=features,
+            self_ending=self_ending,
             rng=self.streams.algorithm,
             fibers=self._fibers,
             ledger=self.ledger,
@@ -99,8 +101,13 @@ class Broker:
                     stopped = "budget"
                 tasks.cancel_scope.cancel()
         finally:
+            self._ended = self._clock()
+            self.end(stopped)
+
+    def end(self, stopped: str) -> None:
+        if self.stopped is None:
             self.live.flush()
-            self._ended, self.stopped = self._clock(), stopped
+            self.stopped = stopped
             self._emit(RunEnded(stopped))
             self._fibers.close()
 

@@ -51,6 +51,7 @@ class Roster:
             self.items = [_as_item(value) for value in items]
         self.values = [item.value for item in self.items]
         self.names = [_name(item, position) for position, item in enumerate(self.items)]
+        self.performs = any(item.perform for item in self.items)
         seen: dict[str, int] = {}
         for position, name in enumerate(self.names):
             if seen.setdefault(name, position) != position:

@@ -1,5 +1,6 @@
 """What the broker asks of any judge."""
 
+import asyncio
 import enum
 import inspect
 import math
@@ -9,6 +10,8 @@ from typing import Any, Protocol
 
 import anyio
 import anyio.to_thread
+
+from tourney.errors import JudgeError
 
 
 class Verdict(enum.Enum):
@@ -52,12 +55,19 @@ class Odds(Protocol):
 
 def off_loop(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
     """The user's function as an async one. A plain function runs in a thread."""
-    if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__):
-        return function
+    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
     threads = anyio.CapacityLimiter(math.inf)  # the broker already bounds the calls
 
     async def call(*args: Any) -> Any:
-        answer = await anyio.to_thread.run_sync(function, *args, abandon_on_cancel=True, limiter=threads)
-        return await answer if inspect.isawaitable(answer) else answer  # a lambda around an async def
+        try:
+            if is_async:
+                return await function(*args)
+            answer = await anyio.to_thread.run_sync(function, *args, abandon_on_cancel=True, limiter=threads)
+            return await answer if inspect.isawaitable(answer) else answer  # a lambda around an async def
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if task and task.cancelling():
+                raise
+            raise JudgeError("something that it awaited was cancelled") from None
 
     return call

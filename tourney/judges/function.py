@@ -1,10 +1,11 @@
 """The user's function as a judge."""
 
-import asyncio
 import inspect
 import reprlib
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from tourney.engine.items import names_itself
 from tourney.engine.judge import Judge, Question, Verdict, off_loop
@@ -21,13 +22,7 @@ class FunctionJudge(Judge):
         self._function = off_loop(function)
 
     async def __call__(self, question: Question) -> Verdict:
-        try:
-            answer = await self._function(question.first, question.second, *question.case)
-        except asyncio.CancelledError:
-            task = asyncio.current_task()
-            if task and task.cancelling():
-                raise
-            raise JudgeError("something that it awaited was cancelled") from None
+        answer = await self._function(question.first, question.second, *question.case)
         return _verdict(answer, question.first, question.second)
 
 
@@ -36,8 +31,7 @@ def _verdict(answer: Any, first: Any, second: Any) -> Verdict:
         return answer
     is_first, is_second = answer is first, answer is second
     if not (is_first or is_second) and names_itself(answer):
-        is_first = type(answer) is type(first) and answer == first
-        is_second = type(answer) is type(second) and answer == second
+        is_first, is_second = _equal(answer, first), _equal(answer, second)
     if is_first and is_second:  # one value under two names
         return Verdict.TIE
     if is_first or is_second:
@@ -47,6 +41,12 @@ def _verdict(answer: Any, first: Any, second: Any) -> Verdict:
         "Return the winning item itself, or tourney.FIRST, tourney.SECOND or tourney.TIE.",
         final=True,
     )
+
+
+def _equal(*values: Any) -> bool:
+    """Equal and of one type, so True is not 1. numpy's scalars count as Python's."""
+    a, b = (value.item() if isinstance(value, np.generic) else value for value in values)
+    return type(a) is type(b) and bool(a == b)
 
 
 def _check_signature(function: Callable[..., Any], arguments: tuple[str, ...]) -> None:

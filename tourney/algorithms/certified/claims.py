@@ -83,7 +83,8 @@ class Claims:
         duels: Ints = np.ceil(np.clip(np.maximum(needed, 1.5 * (needed - 1)), shortest, longest)).astype(
             np.int64
         )
-        spare = -int(duels.sum()) % self._arena.concurrency  # idle workers cost as much time as busy ones
+        # Give idle workers something to do, as long as that stays a small part of the bill.
+        spare = min(-int(duels.sum()) % self._arena.concurrency, self._arena.spent // 40)
         duels += spare // len(duels)
         duels[: spare % len(duels)] += 1
         return duels
