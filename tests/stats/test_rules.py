@@ -30,11 +30,11 @@ def test_leaps_do_not_change_how_long_a_match_lasts(monkeypatch):
     rule, rng = Band(10**6, 0.5, 40.0), np.random.default_rng(1)
 
     def lengths():
-        return [list(walk(rule, 0.52, rule.cap, rng))[-1][0] for _ in range(200)]
+        return [list(walk(rule, 0.507, rule.cap, rng))[-1][0] for _ in range(200)]
 
-    plain = lengths()
-    monkeypatch.setattr("tourney.stats.rules._LARGEST_BLOCK", 64)
-    assert ks_2samp(plain, lengths()).pvalue > 1e-6
+    leaping = lengths()
+    monkeypatch.setattr("tourney.stats.rules._SHORTEST_LEAP", 10**12)
+    assert ks_2samp(leaping, lengths()).pvalue > 1e-6
 
 
 @pytest.mark.parametrize("epsilon", [0.001, 0.05, 0.3, 0.499])

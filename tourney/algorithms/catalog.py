@@ -1,5 +1,6 @@
 """The registry: what each algorithm is for, what it assumes and promises, and where it comes from."""
 
+import enum
 import functools
 import importlib
 import inspect
@@ -14,9 +15,16 @@ from tourney.errors import InputError, suggest
 Play = Callable[..., Coroutine[Any, Any, Any]]
 P = TypeVar("P", bound=Play)
 
-EPSILON_WINNER = (
-    "With probability at least {confidence}, no item beats the winner more than {limit} of the time."
-)
+MAXING_2017 = "Falahatgar, Orlitsky, Pichapati and Suresh, ICML 2017"
+LIMITS_2018 = "Falahatgar, Jain, Orlitsky, Pichapati and Ravindrakumar, ICML 2018"
+
+
+class Promise(enum.StrEnum):
+    """What a finished run claims, with probability 1 - δ."""
+
+    EPSILON = "right to within ε"
+    EXACT = "the exact winner"
+    BORDA = "the highest Borda scores"
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,7 @@ class Algorithm:
     goals: tuple[str, ...]
     source: str = ""
     assumes: tuple[str, ...] = ()
-    guarantee: str = ""
-    """The claim of a finished run, with {confidence} for 1 - δ and {limit} for 1/2 + ε. Empty if none."""
+    guarantee: Promise | None = None
 
     @property
     def summary(self) -> str:

@@ -1,5 +1,6 @@
 """The routines that Falahatgar et al. call COMPARE. Each paper has its own."""
 
+import enum
 import math
 
 from tourney.engine.arena import Arena
@@ -20,3 +21,18 @@ async def better(arena: Arena, i: int, j: int, epsilon: float, delta: float) -> 
     if margin == 0:
         margin = arena.rng.random() - 0.5
     return i if margin > 0 else j
+
+
+class Level(enum.Enum):
+    LOW = 1
+    UNSURE = 2
+    HIGH = 3
+
+
+async def compare(arena: Arena, i: int, j: int, low: float, high: float, delta: float) -> Level:
+    """ICML 2018. With probability 1 - δ: LOW if i's margin is below low, HIGH if it is above high."""
+    gap = high - low
+    margin = await arena.estimate(i, j, 8 / gap**2 * math.log(2 / delta))
+    if margin < low + gap / 4:
+        return Level.LOW
+    return Level.HIGH if margin > high - gap / 4 else Level.UNSURE

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from tourney.algorithms.catalog import EPSILON_WINNER, algorithm
+from tourney.algorithms.catalog import MAXING_2017, Promise, algorithm
 from tourney.algorithms.compare import better
 from tourney.engine.arena import Arena
 
@@ -12,8 +12,8 @@ from tourney.engine.arena import Arena
 @algorithm(
     "knockout",
     assumes=("SST", "STI"),
-    guarantee=EPSILON_WINNER,
-    source="Falahatgar, Orlitsky, Pichapati and Suresh, ICML 2017",
+    guarantee=Promise.EPSILON,
+    source=MAXING_2017,
 )
 async def knockout(arena: Arena, *, epsilon: float, delta: float) -> int:
     """Single elimination, with longer matches in later rounds.

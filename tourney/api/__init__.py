@@ -1,7 +1,7 @@
 """The public surface. Every name here is also `tourney.<name>`."""
 
 from tourney import models
-from tourney.api.calls import winner
+from tourney.api.calls import probabilities, rank, top, winner
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
@@ -35,6 +35,9 @@ __all__ = [
     "Verdict",
     "events",
     "models",
+    "probabilities",
+    "rank",
     "read_matrix",
+    "top",
     "winner",
 ]

@@ -7,10 +7,27 @@ from tourney.api.plan import Items
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 
+JudgeFunction = Callable[..., Any] | None
 
-async def winner(items: Items, judge: Callable[..., Any] | None = None, **settings: Any) -> Result:
+
+async def winner(items: Items, judge: JudgeFunction = None, **settings: Any) -> Result:
     """Find the best item. `judge(a, b)` returns the better of two; a model needs no judge.
 
     With `epsilon` or `delta` the answer is certified. The settings are those of `Tournament`.
     """
     return await Tournament(items, judge, **settings | {"goal": "winner"}).run()
+
+
+async def top(items: Items, judge: JudgeFunction = None, *, k: int, **settings: Any) -> Result:
+    """Find the best k items, as `result.top`. Otherwise like `winner`."""
+    return await Tournament(items, judge, **settings | {"goal": "top", "k": k}).run()
+
+
+async def rank(items: Items, judge: JudgeFunction = None, **settings: Any) -> Result:
+    """Put all items in order, as `result.ranking`. Otherwise like `winner`."""
+    return await Tournament(items, judge, **settings | {"goal": "rank"}).run()
+
+
+async def probabilities(items: Items, judge: JudgeFunction = None, **settings: Any) -> Result:
+    """Estimate every pair to within `epsilon`: `result.probabilities[i, j]` is the chance that i beats j."""
+    return await Tournament(items, judge, **settings | {"goal": "probabilities"}).run()

@@ -1,10 +1,24 @@
 """What a run does and does not guarantee, in words."""
 
+from decimal import ROUND_UP, Context
+
+from tourney.algorithms.catalog import Promise
 from tourney.api.plan import Plan
 from tourney.engine.broker import Broker
 from tourney.text import counted
 
+_CLAIMS: dict[tuple[Promise | None, str], str] = {
+    (Promise.EPSILON, "winner"): "no item beats the winner more than {limit} of the time.",
+    (Promise.EPSILON, "top"): "no other item beats one of these more than {limit} of the time.",
+    (Promise.EPSILON, "rank"): "no item beats one ranked above it more than {limit} of the time.",
+    (Promise.EPSILON, "probabilities"): "every estimate is within {epsilon:g} of the truth.",
+    (Promise.EXACT, "winner"): "no item beats the winner more than half of the time.",
+    (Promise.BORDA, "winner"): "the winner does best against a random opponent. Another may still beat it.",
+    (Promise.BORDA, "top"): "these do best against a random opponent. Others may still beat them.",
+}
 _ASSUMPTIONS = {
+    "WST": "weak stochastic transitivity",
+    "MST": "moderate stochastic transitivity",
     "SST": "strong stochastic transitivity",
     "STI": "the stochastic triangle inequality",
 }
@@ -19,11 +33,10 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
     """Whether the answer is certified, and the claim or the reason that there is none."""
     if reason := _shortfall(plan, broker):
         return False, f"No guarantee. {reason}"
-    parameters = plan.parameters
-    claim = plan.algorithm.guarantee.format(
-        confidence=_percent(1 - parameters.get("delta", 0)),
-        limit=_percent(0.5 + parameters.get("epsilon", 0)),
-    )
+    risk = broker.story.findings.get("risk", plan.parameters.get("delta", 0)) if len(plan.roster) > 1 else 0
+    epsilon = plan.parameters.get("epsilon", 0)
+    claim = f"With probability at least {_percent(1 - _rounded_up(risk))}, "
+    claim += _CLAIMS[plan.algorithm.guarantee, plan.settings.goal].format(limit=_percent(0.5 + epsilon), epsilon=epsilon)
     if plan.cases:
         claim += f" This covers the {counted(len(plan.cases), 'listed case')} only"
         claim += ", with the one answer that each item gave to each" * plan.roster.performs
@@ -45,6 +58,9 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
         reached = f", with {progress.cleared:,} of {counted(progress.claims, 'pair')} cleared"
         ending = _ENDINGS[str(broker.stopped)] + (reached if progress.claims else "")
         return f"{ending}. This is the best answer so far."
+    for name in algorithm.assumes:
+        if plan.model and plan.model.properties.get(name) is False:
+            return f"{algorithm.name} assumes {_ASSUMPTIONS[name]} ({name}), which this model breaks."
     if plan.deterministic and not plan.cases:
         return (
             "The answer is consistent with the recorded answers, but asking this judge again "
@@ -57,3 +73,8 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.10g}%"
+
+
+def _rounded_up(risk: float) -> float:
+    """To two significant digits."""
+    return float(Context(prec=2, rounding=ROUND_UP).create_decimal(f"{risk:.12g}"))

@@ -24,7 +24,7 @@ from tourney.models import Model
 Items = Model | Iterable[Any] | Mapping[Any, Any]
 
 DEFAULTS = {"epsilon": 0.05, "delta": 0.1}
-GOALS = ("winner",)
+GOALS = ("winner", "top", "rank", "probabilities")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +32,7 @@ class Settings:
     """Every keyword that a run takes. Any other is a parameter of the algorithm."""
 
     goal: str = "winner"
+    k: int | None = None
     budget: int | Budget | None = None
     epsilon: float | None = None
     delta: float | None = None
@@ -51,6 +52,7 @@ class Settings:
             raise InputError(f"deterministic is {self.deterministic!r}. Give True or False.")
         self._check("epsilon", numbers.Real, lambda x: 0 < x < 0.5, "a number above 0 and below 0.5")
         self._check("delta", numbers.Real, lambda x: 0 < x <= 0.5, "a number above 0 and at most 0.5")
+        self._check("k", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
         self._check("seed", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
         self._check("concurrency", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
         self._check("retries", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
@@ -73,7 +75,7 @@ class Plan:
         self.roster = Roster((items.names or range(items.n)) if isinstance(items, Model) else items)
         if not len(self.roster):
             raise InputError("There are no items. Give at least one.")
-        self.k = 1
+        self.k = _places(settings, len(self.roster))
         self.cases = _cases(settings.cases)
         self.judge = self._judge(judge)
         self.deterministic = (
@@ -114,6 +116,14 @@ class Plan:
         return FunctionJudge(judge, with_cases=bool(self.cases))
 
 
+def _places(settings: Settings, n: int) -> int:
+    if (settings.goal == "top") != (settings.k is not None):
+        raise InputError("k says how many items the goal 'top' names. Give both, or neither.")
+    if settings.k is not None and settings.k > n:
+        raise InputError(f"k is {settings.k}, but there are only {n} items. Lower k.")
+    return 1 if settings.goal == "winner" else int(settings.k or n)
+
+
 def _cases(cases: Iterable[Any] | None) -> list[Any]:
     if cases is None:
         return []
@@ -126,7 +136,9 @@ def _cases(cases: Iterable[Any] | None) -> list[Any]:
 
 def _algorithm(settings: Settings) -> Algorithm:
     chosen = settings.algorithm
-    if chosen is None:
+    if chosen is None and settings.goal == "probabilities":
+        chosen = "brute-force"
+    elif chosen is None:
         if settings.epsilon is None and settings.delta is None:
             raise InputError(
                 f"Give epsilon or delta for a guarantee, or name an algorithm: {', '.join(registry())}."

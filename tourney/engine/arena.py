@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tourney.engine.budget import Ledger
-from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun
+from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun, Placed
 from tourney.engine.fibers import Fibers
 from tourney.engine.questions import Questions
 from tourney.engine.requests import Fork, Match, Outcome, Round
@@ -148,6 +148,9 @@ class Arena:
     def eliminate(self, items: Iterable[int], by: int | None = None) -> None:
         if out := tuple(items):
             self.emit(Eliminated(out, by))
+
+    def place(self, item: int, place: int) -> None:
+        self.emit(Placed(item, place))
 
     def phase(self, name: str) -> None:
         self.emit(PhaseBegun(name))

@@ -41,6 +41,30 @@ class Eliminated(Event):
 
 
 @dataclass(slots=True)
+class Placed(Event):
+    """An item has its final place, counted from 0 at the top."""
+
+    item: int
+    place: int
+
+
+@dataclass(slots=True)
+class Merged(Event):
+    """A merge sort has put these items in order, best first."""
+
+    items: tuple[int, ...]
+
+
+@dataclass(slots=True)
+class Binned(Event):
+    """A search has found the item level with this anchor, or else just above it. None is the bottom."""
+
+    item: int
+    anchor: int | None
+    level: bool
+
+
+@dataclass(slots=True)
 class Progress(Event):
     """How many of the claims that make up a guarantee are proven."""
 

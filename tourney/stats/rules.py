@@ -25,7 +25,7 @@ class Rule:
     def bounds(self, duels: Any) -> tuple[Any, Any]:
         """The match stops once a's wins are below the first or above the second. Also takes arrays.
 
-        Neither boundary may fall, or rise by more than one a duel.
+        Neither may fall, or rise by more than one a duel, and the region between them is convex.
         """
         return -math.inf, math.inf
 
@@ -65,6 +65,7 @@ class Band(Rule):
 
 _FIRST_BLOCK = 512
 _LARGEST_BLOCK = 8192
+_SHORTEST_LEAP = 1024
 
 
 def walk(rule: Rule, chance: float, limit: int, rng: np.random.Generator) -> Iterator[tuple[int, Ints]]:
@@ -75,8 +76,8 @@ def walk(rule: Rule, chance: float, limit: int, rng: np.random.Generator) -> Ite
     """
     duels = wins = 0
     while duels < limit:
-        leap = rule.reach(duels, wins) - 1 if duels >= 4 * _LARGEST_BLOCK else 0
-        if leap >= _LARGEST_BLOCK:
+        leap = _leap(rule, chance, duels, wins) if duels >= _LARGEST_BLOCK else 0
+        if leap:
             leap = min(leap, limit - duels)
             duels, wins = duels + leap, wins + int(rng.binomial(leap, chance))
             yield duels, np.array([wins])
@@ -91,6 +92,20 @@ def walk(rule: Rule, chance: float, limit: int, rng: np.random.Generator) -> Ite
             return
         duels, wins = duels + size, int(path[-1])
         yield duels, path
+
+
+def _leap(rule: Rule, chance: float, duels: int, wins: int) -> int:
+    """Many duels in which a crossing is rarer than a float can tell (Hoeffding: 2 exp(-40)), or 0."""
+
+    def clearance(ahead: int) -> float:
+        lower, upper = rule.bounds(duels + ahead)
+        return float(min(upper - wins - chance * ahead, wins + chance * ahead - lower))
+
+    now = clearance(0)
+    leap = int(now**2 / 80)
+    while leap >= _SHORTEST_LEAP and clearance(leap) < now / 2:
+        leap //= 2
+    return leap if leap >= _SHORTEST_LEAP else 0
 
 
 @functools.lru_cache(maxsize=128)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tourney.algorithms.catalog import EPSILON_WINNER, algorithm
+from tourney.algorithms.catalog import Promise, algorithm
 from tourney.algorithms.certified.claims import Claims
 from tourney.algorithms.certified.record import Record
 from tourney.algorithms.certified.scout import scout
@@ -18,7 +18,7 @@ ATTEMPT_PATIENCE = 0.993
 FIRST_SHARE = 0.85
 
 
-@algorithm("certified", guarantee=EPSILON_WINNER, source="tourney")
+@algorithm("certified", guarantee=Promise.EPSILON, source="tourney")
 async def certified(arena: Arena, *, epsilon: float, delta: float) -> int:
     """Scout a candidate cheaply, then prove on fresh duels that no rival beats it by more than ε."""
     record = Record(arena)
