@@ -1,0 +1,62 @@
+"""Tourney beside other packages, each installed on first use in a cached environment of its own."""
+
+import asyncio
+import hashlib
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import tourney
+from benchmarks.common import header, row
+from tourney.models import Constant
+
+CACHE = Path.home() / ".cache" / "tourney" / "peers"
+SCRIPTS = Path(__file__).parent / "peer_scripts"
+
+
+def environment(requirements, python):
+    """The interpreter of an environment that holds `requirements`."""
+    folder = CACHE / hashlib.sha256(repr((python, sorted(requirements))).encode()).hexdigest()[:12]
+    ready = folder / "ready"  # written last, so that an interrupted install is done again
+    if not ready.exists():
+        uv = [sys.executable, "-m", "uv", "--quiet", "--no-python-downloads"]
+        subprocess.run([*uv, "venv", "--allow-existing", "--python", python, folder], check=True)
+        subprocess.run([*uv, "pip", "install", "--python", folder, *requirements], check=True)
+        ready.touch()
+    return folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+
+
+def run_peer(script, requirements, request, python=sys.executable):
+    """Run a script of peer_scripts/, which reads `request` as JSON and prints its answer as JSON."""
+    command = [environment(requirements, python), SCRIPTS / script]
+    done = subprocess.run(command, input=json.dumps(request), stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(done.stdout)
+
+
+async def our_rate(call, algorithm, n, p, seconds, **settings):
+    model = Constant(n, p)
+    await call(Constant(3, p), algorithm=algorithm, seed=0, **settings)  # imports stay off the clock
+    start, duels, seed = time.process_time(), 0, 0
+    while time.process_time() - start < seconds:
+        duels += (await call(model, algorithm=algorithm, seed=seed, **settings)).duels
+        seed += 1
+    return duels / (time.process_time() - start)
+
+
+def duelpy(scale):
+    """Duels a second of processor time on the constant 0.6 model, with ε = 0.05 and δ = 0.1."""
+    shared = {"p": 0.6, "seconds": 2 * scale, "epsilon": 0.05, "delta": 0.1}
+    sizes = {"seq-eliminate": 100, "merge-rank": 100, "active-ranking": 15, "btm-pac": 15}
+    cases = [{"algorithm": algorithm, "n": n, **shared} for algorithm, n in sizes.items()]
+    # duelpy needs this numpy, which has no build for a later Python.
+    rates = run_peer("time_duelpy.py", ["duelpy==1.0.0", "numpy==1.23.5"], cases, python="3.11")
+    header("Algorithm", "n", "duelpy 1.0.0", "tourney", "Ratio")
+    for case, theirs in zip(cases, rates, strict=True):
+        call = tourney.rank if case["algorithm"] == "merge-rank" else tourney.winner
+        ours = asyncio.run(our_rate(call, **case))
+        row(case["algorithm"], case["n"], f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:,.1f}×")
+
+
+PARTS = [duelpy]
