@@ -13,7 +13,11 @@ from tourney.stats.arrays import Floats
 
 
 @algorithm(
-    "approx-prob", goals=("probabilities",), assumes=("SST", "STI"), guarantee=Promise.EPSILON, source=LIMITS_2018
+    "approx-prob",
+    goals=("probabilities",),
+    assumes=("SST", "STI"),
+    guarantee=Promise.EPSILON,
+    source=LIMITS_2018,
 )
 async def approx_prob_alone(arena: Arena, *, epsilon: float) -> None:
     """Rank the items, then play only the pairs whose neighbours in the table disagree.

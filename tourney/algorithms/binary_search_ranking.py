@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from tourney.algorithms.catalog import LIMITS_2018, MAXING_2017, Promise, algorithm
 from tourney.algorithms.merge_rank import announce, merge_rank
@@ -10,7 +11,7 @@ from tourney.engine.arena import Arena
 from tourney.engine.events import Binned
 from tourney.errors import InputError
 
-ranking = {"goals": ("rank",), "assumes": ("SST", "STI"), "guarantee": Promise.EPSILON}
+ranking: dict[str, Any] = {"goals": ("rank",), "assumes": ("SST", "STI"), "guarantee": Promise.EPSILON}
 FEWEST_ITEMS = 94  # below this, floor(n / ln³n) is no usable number of anchors
 
 
@@ -94,7 +95,9 @@ class Search:
                 if not fits:
                     stack.pop()
                 else:
-                    stack.append((middle, high) if await self.margin(item, middle, short) > 0 else (low, middle))
+                    stack.append(
+                        (middle, high) if await self.margin(item, middle, short) > 0 else (low, middle)
+                    )
             elif fits:
                 count += 1
             elif count > 0:
@@ -150,7 +153,9 @@ async def rank_check(arena: Arena, ranked: Sequence[int], epsilon: float, delta:
     """With probability 1 - δ: true of an ε-ranking, and false of a list that is no 3ε-ranking."""
     anchor = 0
     for place in range(1, len(ranked)):
-        margin = await arena.estimate(ranked[place], ranked[anchor], 2 / epsilon**2 * math.log(2 * len(ranked) / delta))
+        margin = await arena.estimate(
+            ranked[place], ranked[anchor], 2 / epsilon**2 * math.log(2 * len(ranked) / delta)
+        )
         if margin < -3 * epsilon / 2:
             return False
         if margin > epsilon / 2:

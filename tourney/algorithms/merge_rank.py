@@ -10,7 +10,9 @@ from tourney.engine.arena import Arena
 from tourney.engine.events import Merged
 
 
-@algorithm("merge-rank", goals=("rank",), assumes=("SST", "STI"), guarantee=Promise.EPSILON, source=MAXING_2017)
+@algorithm(
+    "merge-rank", goals=("rank",), assumes=("SST", "STI"), guarantee=Promise.EPSILON, source=MAXING_2017
+)
 async def merge_rank_alone(arena: Arena, *, epsilon: float, delta: float) -> list[int]:
     """Merge sort, with a match for each comparison.
 

@@ -73,7 +73,9 @@ async def prune(
     t = 1
     while len(kept) > cap:
         arena.phase(f"pruning {len(kept):,} items")
-        wins = await arena.gather(*(beats(arena, item, anchor, low, high, eta / 2 ** (t + 1)) for item in kept))
+        wins = await arena.gather(
+            *(beats(arena, item, anchor, low, high, eta / 2 ** (t + 1)) for item in kept)
+        )
         arena.eliminate([item for item, won in zip(kept, wins, strict=True) if not won], by=anchor)
         kept = [item for item, won in zip(kept, wins, strict=True) if won]
         if len(kept) > len(wins) / 2:

@@ -18,7 +18,9 @@ async def seq_eliminate(arena: Arena, *, epsilon: float, delta: float) -> int:
 
     Cost: O(n/ε² ln(n/δ)) duels. The share δ/n for each match is recalled, not checked against the paper.
     """
-    return await winner_stays_on(arena, lambda item, anchor: beats(arena, item, anchor, 0, epsilon, delta / arena.n))
+    return await winner_stays_on(
+        arena, lambda item, anchor: beats(arena, item, anchor, 0, epsilon, delta / arena.n)
+    )
 
 
 async def winner_stays_on(arena: Arena, unseats: Callable[[int, int], Awaitable[bool]]) -> int:

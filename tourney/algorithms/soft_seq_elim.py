@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from tourney.algorithms.catalog import LIMITS_2018, Promise, algorithm
 from tourney.algorithms.compare import Level, compare
 from tourney.algorithms.sampling import sample
 from tourney.engine.arena import Arena
 
-maxing = {"assumes": ("MST",), "guarantee": Promise.EPSILON, "source": LIMITS_2018}
+maxing: dict[str, Any] = {"assumes": ("MST",), "guarantee": Promise.EPSILON, "source": LIMITS_2018}
 
 
 @algorithm("soft-seq-elim", **maxing)

@@ -13,6 +13,14 @@ from tourney.engine.judge import Verdict
 from tourney.engine.standings import Row, Standings
 from tourney.errors import AlgorithmError, InputError, JudgeError, TourneyError
 from tourney.formats.matrix import read_matrix
+from tourney.stats.transitivity import transitivity
+from tourney.stats.winners import (
+    borda_winners,
+    condorcet_winner,
+    copeland_winners,
+    is_epsilon_maximum,
+    is_epsilon_ranking,
+)
 
 FIRST, SECOND, TIE = Verdict.FIRST, Verdict.SECOND, Verdict.TIE
 
@@ -33,11 +41,17 @@ __all__ = [
     "Tournament",
     "TourneyError",
     "Verdict",
+    "borda_winners",
+    "condorcet_winner",
+    "copeland_winners",
     "events",
+    "is_epsilon_maximum",
+    "is_epsilon_ranking",
     "models",
     "probabilities",
     "rank",
     "read_matrix",
     "top",
+    "transitivity",
     "winner",
 ]

@@ -36,7 +36,9 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
     risk = broker.story.findings.get("risk", plan.parameters.get("delta", 0)) if len(plan.roster) > 1 else 0
     epsilon = plan.parameters.get("epsilon", 0)
     claim = f"With probability at least {_percent(1 - _rounded_up(risk))}, "
-    claim += _CLAIMS[plan.algorithm.guarantee, plan.settings.goal].format(limit=_percent(0.5 + epsilon), epsilon=epsilon)
+    claim += _CLAIMS[plan.algorithm.guarantee, plan.settings.goal].format(
+        limit=_percent(0.5 + epsilon), epsilon=epsilon
+    )
     if plan.cases:
         claim += f" This covers the {counted(len(plan.cases), 'listed case')} only"
         claim += ", with the one answer that each item gave to each" * plan.roster.performs

@@ -7,10 +7,12 @@ import numpy as np
 
 from tourney.api.guarantee import assess
 from tourney.api.plan import Plan
+from tourney.api.summary import summarise
+from tourney.api.truth import is_correct
 from tourney.engine.broker import Broker
 from tourney.engine.standings import Row, Standings
+from tourney.stats.arrays import Floats
 from tourney.stats.signal import has_signal
-from tourney.text import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -31,6 +33,8 @@ class Result:
         self.stopped = broker.stopped or "interrupted"
         """"done", "budget", "cycle", "exhausted", "interrupted" or "failed"."""
         self.certified, self.guarantee = assess(plan, broker)
+        self.goal = plan.settings.goal
+        self._plan = plan
         self._k = plan.k
         self._names = plan.roster.names
         self._values = plan.roster.values
@@ -76,26 +80,47 @@ class Result:
         """One edge a match, from its winner, with `duels`, `wins`, `losses` and `ties`."""
         return self._log.graph(self._names)
 
+    @cached_property
+    def probabilities(self) -> Floats:
+        """[i, j] is the chance that the item at position i beats that at j.
+
+        The estimates of `tourney.probabilities`. Otherwise each pair's share so far, or NaN if it never met.
+        """
+        estimates: Floats | None = self._findings.get("probabilities")
+        return self._log.tally().shares() if estimates is None else estimates
+
+    @cached_property
+    def correct(self) -> bool | None:
+        """Whether the answer is truly right, to within ε if the algorithm takes one. None without a model."""
+        answer = self.probabilities if self.goal == "probabilities" else np.array(self._first(self._k))
+        return is_correct(self._plan, answer)
+
     def rows(self) -> list[Row]:
         """The standings' rows in the order of `ranking`."""
         return [self.standings.row(item) for item in self._order]
 
     def summary(self) -> list[str]:
-        lines = []
-        if self.duels and not self.signal:
-            lines.append("No signal: there is too little evidence to tell these duels from coin tosses.")
-        if self.cycle:
-            lines.append(f"No item beats all others. A cycle: {' > '.join([*self.cycle, self.cycle[0]])}")
-        elif self.stopped == "done" or (self.duels and self.stopped != "failed"):
-            label = "Certified winner" if self.certified else "Winner" if self.stopped == "done" else "Leader"
-            lines.append(f"{label}: {self.winner_name}")
-        cost = f"{counted(self.duels, 'duel')} among {counted(len(self._names), 'item')}"
-        return [*lines, self.guarantee, f"{cost}, by {self.algorithm}, with seed {self.seed}."]
+        """The result in a few lines of plain words."""
+        return list(summarise(self, [self._names[item] for item in self._first(self._k)], len(self._names)))
 
     def to_json(self) -> dict[str, Any]:
         ranking = [self._names[item] for item in self._order]
-        fields = ("certified", "guarantee", "signal", "stopped", "cycle", "duels", "seed", "algorithm")
-        return {
+        fields = (
+            "certified",
+            "guarantee",
+            "correct",
+            "signal",
+            "stopped",
+            "cycle",
+            "duels",
+            "seed",
+            "algorithm",
+        )
+        extra: dict[str, Any] = {}
+        if self.goal == "probabilities":
+            known = np.where(np.isnan(self.probabilities), np.array(None), self.probabilities)
+            extra = {"names": self._names, "probabilities": known.tolist()}
+        return extra | {
             "winner": ranking[0],
             "top": ranking[: self._k],
             "ranking": ranking,

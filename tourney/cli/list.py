@@ -46,7 +46,7 @@ def _algorithm(algorithm: Algorithm) -> Entry:
         "summary": algorithm.summary,
         "goals": algorithm.goals,
         "assumes": algorithm.assumes,
-        "guarantee": algorithm.guarantee.format(confidence="1 - delta", limit="1/2 + epsilon"),
+        "guarantee": algorithm.guarantee,
         "source": algorithm.source,
         "keys": list(algorithm.parameters),
     }

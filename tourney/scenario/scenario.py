@@ -38,8 +38,8 @@ class Scenario:
 
     def unmet(self, result: Result) -> list[str]:
         """A sentence for each expectation that `result` does not meet."""
-        found = {"certified": result.certified, "winner": result.winner_name, "stopped": result.stopped}
         expected = self.expect.model_dump(exclude_none=True)
+        found = {key: getattr(result, "winner_name" if key == "winner" else key) for key in expected}
         if "winner" in expected:
             expected["winner"] = str(expected["winner"])  # a numbered item is named by its number
         return [
@@ -82,7 +82,9 @@ def _algorithm_keywords(values: dict[str, Any], override: str | None) -> dict[st
     keywords = {key: getattr(table, key) for key in values if key != "name"}
     if override not in (None, name):  # one algorithm's own parameters mean nothing to another
         keywords = {key: value for key, value in keywords.items() if key in AlgorithmTable.model_fields}
-    return keywords | {"algorithm": name if override is None else override}
+    name = override or name
+    goal = "top" if "k" in keywords else registry()[name].goals[0] if name in registry() else "winner"
+    return {"goal": goal} | keywords | {"algorithm": name}
 
 
 class _ModelTable(Table):

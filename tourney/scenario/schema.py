@@ -22,6 +22,8 @@ class AlgorithmTable(Table):
     """The keys that all algorithms share. The chosen one adds its own."""
 
     name: str | None = None
+    goal: Literal["winner", "top", "rank", "probabilities"] | None = None
+    k: int | None = None
     epsilon: float | None = None
     delta: float | None = None
     concurrency: int | None = None
@@ -38,6 +40,7 @@ class JudgeTable(Table):
 
 class ExpectTable(Table):
     certified: bool | None = None
+    correct: bool | None = None
     winner: str | int | None = None
     stopped: Stopped | None = None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.stats.arrays import Ints
+from tourney.stats.arrays import Floats, Ints
 
 _BLOCK = 1 << 17
 
@@ -50,6 +50,15 @@ class Tally:
             rows = slice(start, start + _BLOCK)
             columns = (self.a, self.b, self.wins, self.losses, self.ties)
             yield rows, Tally(self.n, *(column[rows] for column in columns))
+
+    def shares(self) -> Floats:
+        """[i, j] is i's share of its duels with j, a tie counting half. NaN for a pair that never met."""
+        pairs = self.by_pair()
+        table = np.full((self.n, self.n), np.nan)
+        np.fill_diagonal(table, 0.5)
+        share = (pairs.wins + pairs.ties / 2) / (pairs.wins + pairs.losses + pairs.ties)
+        table[pairs.a, pairs.b], table[pairs.b, pairs.a] = share, 1 - share
+        return table
 
     def records(self) -> tuple[Ints, Ints, Ints]:
         """Each item's wins, losses and ties."""
