@@ -24,7 +24,7 @@ def findings(scale):
     models |= {f"no-STI, q = {q}": NoSTI(q) for q in (0.01, 0.001, 0.0001)}
     header("Algorithm", *models)
     for name in ("seq-eliminate", "knockout", "soft-seq-elim", "near-opt-max", "opt-max", "mallows-mpi"):
-        runs = (50 if name == "mallows-mpi" else 500) * scale
+        runs = (30 if name == "mallows-mpi" else 300) * scale
         means = [repeat(trial, runs, model, name, budget=10**13).mean(axis=0) for model in models.values()]
         row(f"`{name}`", *(f"{duels:.2g}, {wrong:.0%}" for duels, wrong, _ in means))
 
@@ -47,12 +47,12 @@ def growth(scale):
         row(f"{name}, from n = {smallest}", *(f"{cost(smallest * times):,.0f}" for times in (1, 10, 100)))
 
     def duels(model, name):
-        return repeat(trial, 4 * scale, model, name)[:, 0].mean()
+        return repeat(trial, 2 * scale, model, name)[:, 0].mean()
 
     line("`opt-max` duels / n, constant", 300, lambda n: duels(Constant(n), "opt-max") / n)
     line("`approx-prob` pairs / n, Bradley-Terry", 30, lambda n: repeat(_pairs, 2, n).mean() / n)
     for name in ("brute-force", "certified"):
-        line(f"`{name}` duels / n, jigsaw", 10, lambda n, name=name: duels(Jigsaw(n), name) / n)
+        line(f"`{name}` duels / n, jigsaw", 3, lambda n, name=name: duels(Jigsaw(n), name) / n)
 
 
 def speed(scale):

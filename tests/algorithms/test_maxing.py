@@ -29,9 +29,10 @@ def failures(results):
 @pytest.mark.parametrize("name", MST)
 @pytest.mark.parametrize("model", [Constant(25, 0.551), GroupsOfFive(25), NoSTI(0.0001)], ids=repr)
 async def test_the_mst_algorithms_keep_their_bound(name, model):
-    results = await runs_of(name, model, 60)
+    """This allows 8% of runs to fail; the older algorithms fail about 20% on the last two models."""
+    results = await runs_of(name, model, 120, delta=0.01)
     assert all(result.certified for result in results)
-    assert failures(results) <= most_failures(60, 0.1)
+    assert failures(results) <= most_failures(120, 0.01)
 
 
 @pytest.mark.parametrize(

@@ -133,3 +133,9 @@ async def test_a_cheap_search_that_checks_out_is_not_repeated():
     search.anchors = [10, 20, 30]
     assert await search.fallback(21, [1, 2, 3]) == 2
     assert arena.lengths.count(search.long) == 1
+
+
+async def test_a_smaller_delta_than_the_algorithm_offers_is_not_certified():
+    result = await tourney.rank(Constant(5), algorithm="binary-search-ranking", delta=0.01)
+    assert not result.certified
+    assert "chance 0.2," in result.guarantee

@@ -56,6 +56,7 @@ async def test_anything_but_an_item_or_a_verdict_is_refused(answer):
         ([1, 2], {"budget": 2.5}, "whole number"),
         ([1, 2], {"concurrency": 0}, "1 or more"),
         ([1, 2], {"algorithm": "nockout"}, "Did you mean 'knockout'"),
+        ([1, 2], {"algorithm": "mallows-mpi", "cap": 2.5}, "cap is 2.5"),
         ([1, 2], {"bugdet": 4}, "Did you mean 'budget'"),
         ([1, 2], {"cases": [1]}, r"judge\(a, b, case\)"),
         ([1, 2], {"cases": []}, "empty"),

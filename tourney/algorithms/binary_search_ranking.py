@@ -51,8 +51,10 @@ class Search:
 
     async def rank(self, q: int | None = None) -> list[int]:
         arena, n = self.arena, self.n
-        if q is not None and (q < 1 or n < 3):
-            raise InputError(f"anchors is {q}, for {n} items. It needs at least 1 anchor and 3 items.")
+        if q is not None and (q > n or n < 3):
+            raise InputError(
+                f"anchors is {q}, for {n} items. Give at least 3 items, and no more anchors than items."
+            )
         if q is None and n < FEWEST_ITEMS:
             return await merge_rank(arena, arena.items, self.epsilon, 1 / n)
         arena.phase("ranking the anchors")

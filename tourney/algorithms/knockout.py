@@ -39,8 +39,8 @@ async def single_elimination(arena: Arena, play: Callable[[int, int, int], Corou
     for k in itertools.count(1):
         if len(alive) == 1:
             break
-        arena.phase(f"round {k}")
         arena.rng.shuffle(alive)
+        arena.phase(f"round {k}", alive)
         bye = [alive.pop()] if len(alive) % 2 else []
         pairs = zip(alive[::2], alive[1::2], strict=True)
         alive = await arena.gather(*(advance(i, j, k) for i, j in pairs)) + bye

@@ -72,7 +72,7 @@ async def prune(
     kept = [item for item in items if item != anchor]
     t = 1
     while len(kept) > cap:
-        arena.phase(f"pruning {len(kept):,} items")
+        arena.phase(f"pruning {len(kept):,} items", [anchor, *kept])
         wins = await arena.gather(
             *(beats(arena, item, anchor, low, high, eta / 2 ** (t + 1)) for item in kept)
         )

@@ -35,7 +35,7 @@ async def soft_seq_elim(
 ) -> int:
     """A `high`-maximum of the items and the anchor. An item of unsure level stays, to meet the next anchor."""
     queue = [item for item in sample(arena, items, len(items)) if item != anchor]
-    arena.phase(f"eliminating among {len(queue) + 1:,} items")
+    arena.phase(f"eliminating among {len(queue) + 1:,} items", [anchor, *queue])
     arena.anchor(anchor, "drawn first")
     delta = 2 * delta / (len(queue) + 1) ** 2
     while True:

@@ -33,9 +33,8 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
     """Whether the answer is certified, and the claim or the reason that there is none."""
     if reason := _shortfall(plan, broker):
         return False, f"No guarantee. {reason}"
-    risk = broker.story.findings.get("risk", plan.parameters.get("delta", 0)) if len(plan.roster) > 1 else 0
     epsilon = plan.parameters.get("epsilon", 0)
-    claim = f"With probability at least {_percent(1 - _rounded_up(risk))}, "
+    claim = f"With probability at least {_percent(1 - _rounded_up(_risk(plan, broker)))}, "
     claim += _CLAIMS[plan.algorithm.guarantee, plan.settings.goal].format(
         limit=_percent(0.5 + epsilon), epsilon=epsilon
     )
@@ -63,6 +62,10 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
     for name in algorithm.assumes:
         if plan.model and plan.model.properties.get(name) is False:
             return f"{algorithm.name} assumes {_ASSUMPTIONS[name]} ({name}), which this model breaks."
+    if plan.settings.delta and _risk(plan, broker) > plan.settings.delta:
+        return (
+            f"{algorithm.name} may be wrong with chance {_risk(plan, broker):.2g}, more than the δ asked for."
+        )
     if plan.deterministic and not plan.cases:
         return (
             "The answer is consistent with the recorded answers, but asking this judge again "
@@ -71,6 +74,12 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
     if plan.roster.performs and not plan.cases:
         return "Each item performed once, so all its duels judged one answer. Give cases to certify it."
     return None
+
+
+def _risk(plan: Plan, broker: Broker) -> float:
+    """δ, unless the algorithm has a chance of failure of its own."""
+    risk: float = broker.story.findings.get("risk", plan.parameters.get("delta", 0))
+    return risk if len(plan.roster) > 1 else 0
 
 
 def _percent(share: float) -> str:

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from tourney.algorithms import Algorithm, find, registry
 from tourney.algorithms.catalog import Play
@@ -50,7 +50,7 @@ class Settings:
             raise InputError(f"There is no goal {self.goal!r}. {suggest(str(self.goal), GOALS)}")
         if not isinstance(self.deterministic, bool | None):
             raise InputError(f"deterministic is {self.deterministic!r}. Give True or False.")
-        self._check("epsilon", numbers.Real, lambda x: 0 < x < 0.5, "a number above 0 and below 0.5")
+        self._check("epsilon", numbers.Real, lambda x: 1e-6 <= x < 0.5, "a number from 0.000001 to below 0.5")
         self._check("delta", numbers.Real, lambda x: 0 < x <= 0.5, "a number above 0 and at most 0.5")
         self._check("k", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
         self._check("seed", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
@@ -161,6 +161,8 @@ def _parameters(algorithm: Algorithm, settings: Settings, own: dict[str, Any]) -
             raise InputError(
                 f"{key!r} is neither a setting nor a parameter of {algorithm.name}. {suggest(key, valid)}"
             )
+    for key in own.keys() & takes.keys() if algorithm.source else ():
+        _check_parameter(key, own[key], takes[key].annotation)
     given = dict(own)
     for key, default in DEFAULTS.items():
         value = getattr(settings, key)
@@ -173,3 +175,12 @@ def _parameters(algorithm: Algorithm, settings: Settings, own: dict[str, Any]) -
     except TypeError as error:
         raise InputError(f"{algorithm.name} cannot be called with an arena and {given}: {error}.") from None
     return given
+
+
+def _check_parameter(key: str, value: Any, annotation: Any) -> None:
+    """A registered algorithm's parameters are choices or counts."""
+    if get_origin(annotation) is Literal and value not in get_args(annotation):
+        raise InputError(f"{key} is {value!r}. {suggest(str(value), get_args(annotation))}")
+    is_count = isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= 1
+    if annotation in (int, int | None) and value is not None and not is_count:
+        raise InputError(f"{key} is {value!r}. Give a whole number, 1 or more.")

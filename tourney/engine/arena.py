@@ -152,8 +152,8 @@ class Arena:
     def place(self, item: int, place: int) -> None:
         self.emit(Placed(item, place))
 
-    def phase(self, name: str) -> None:
-        self.emit(PhaseBegun(name))
+    def phase(self, name: str, items: Iterable[int] = ()) -> None:
+        self.emit(PhaseBegun(name, tuple(items)))
 
     def emit(self, event: Event) -> None:
         self._story.emit(event)

@@ -23,6 +23,8 @@ class MatchPlayed(Event):
 @dataclass(slots=True)
 class PhaseBegun(Event):
     name: str
+    items: tuple[int, ...] = ()
+    """Those that take part, if it says. An item eliminated in an earlier phase may be among them."""
 
 
 @dataclass(slots=True)
