@@ -35,6 +35,8 @@ class Algorithm:
     source: str = ""
     assumes: tuple[str, ...] = ()
     guarantee: Promise | None = None
+    open_ended: bool = False
+    """It spends whatever it is given, so a run without a budget gets the default one."""
 
     @property
     def summary(self) -> str:

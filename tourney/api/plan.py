@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 from tourney.algorithms import Algorithm, find, registry
 from tourney.algorithms.catalog import Play
 from tourney.engine.broker import Broker
-from tourney.engine.budget import Budget
+from tourney.engine.budget import Budget, default_duels
 from tourney.engine.desk import Terms
 from tourney.engine.items import Roster
 from tourney.engine.judge import Judge
@@ -44,6 +44,7 @@ class Settings:
     timeout: float | None = None
     retries: int | None = None
     latency: float = 0.0
+    trace: bool = False
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
@@ -82,6 +83,8 @@ class Plan:
             self.judge.deterministic if settings.deterministic is None else settings.deterministic
         )
         self.algorithm = _algorithm(settings)
+        if self.algorithm.open_ended and self.budget == Budget():
+            self.budget = Budget(default_duels(settings.goal, len(self.roster)))
         own = {key: value for key, value in keywords.items() if key not in shared}
         self.parameters = _parameters(self.algorithm, settings, own)
         self.play = partial(self.algorithm.play, **self.parameters)
@@ -98,6 +101,7 @@ class Plan:
             deterministic=self.deterministic,
             goal=settings.goal,
             k=self.k,
+            trace=settings.trace,
             self_ending=bool(self.algorithm.guarantee),
             features=self.model.features if self.model else self.roster.features(),
         )

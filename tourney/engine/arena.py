@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tourney.engine.budget import Ledger
+from tourney.engine.budget import Ledger, default_duels
 from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun, Placed
 from tourney.engine.fibers import Fibers
 from tourney.engine.questions import Questions
@@ -79,6 +79,11 @@ class Arena:
         return self._ledger.budget.duels
 
     @property
+    def horizon(self) -> int:
+        """How many duels to plan for: the budget, or the default one if only time or money is limited."""
+        return default_duels(self.goal, self.n) if self.budget is None else self.budget
+
+    @property
     def remaining(self) -> int:
         """Duels left in the budget. Huge when there is no limit."""
         return self._ledger.left
@@ -138,7 +143,7 @@ class Arena:
         items = ranking.tolist() if isinstance(ranking, np.ndarray) else list(map(operator.index, ranking))
         if items and (len(set(items)) < len(items) or min(items) < 0 or max(items) >= self.n):
             raise AlgorithmError(f"A ranking holds items of 0..{self.n - 1}, each at most once.")
-        self._story.proposal = items
+        self._story.propose(items)
 
     def anchor(self, item: int, reason: str = "") -> None:
         """Tell viewers which item is now the one to beat."""

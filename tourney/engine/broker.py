@@ -43,13 +43,14 @@ class Broker:
         k: int,
         features: Floats | None,
         self_ending: bool,
+        trace: bool,
     ) -> None:
         """With `odds`, matches are drawn whole and the judge is never called."""
         n = len(roster)
         self.streams = Streams(seed)
         self.ledger = Ledger(budget)
         self.log = MatchLog(n)
-        self.story = Story(self.ledger, self.log)
+        self.story = Story(self.ledger, self.log, trace)
         self.changed = asyncio.Event()
         self.stopped: str | None = None
         self.reason = ""

@@ -30,6 +30,11 @@ class Budget:
 UNLIMITED = 2**62
 
 
+def default_duels(goal: str, n: int) -> int:
+    """The budget of an algorithm that would otherwise never stop."""
+    return 4 * n if goal == "winner" else n * math.ceil(math.log2(n))
+
+
 class Ledger:
     """A duel is reserved before its call goes out, so no concurrency can overshoot the budget."""
 

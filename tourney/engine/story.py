@@ -9,14 +9,21 @@ from tourney.engine.log import MatchLog
 
 
 class Story:
-    def __init__(self, ledger: Ledger, log: MatchLog) -> None:
+    def __init__(self, ledger: Ledger, log: MatchLog, trace: bool) -> None:
         self.proposal: Sequence[int] = ()
+        self.trace: dict[int, Sequence[int]] | None = {} if trace else None
+        """If asked for: the last proposal made at each length of the log."""
         self.phase = ""
         self.anchor: int | None = None
         self.progress = Progress(0, 0)
         self.findings: dict[str, Any] = {}
         self._ledger = ledger
         self._log = log
+
+    def propose(self, ranking: Sequence[int]) -> None:
+        self.proposal = ranking
+        if self.trace is not None:
+            self.trace[len(self._log)] = ranking
 
     def emit(self, event: Event) -> None:
         event.duel, event.match = self._ledger.duels, len(self._log)
