@@ -1,7 +1,11 @@
 """The one reader of tables. Every cell is text, so `NA` and `007` stay names."""
 
+import csv
+import gzip
+import io
 import re
 import tempfile
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +23,7 @@ _DELIMITERS = "\t;|,"
 _QUOTED = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*"')
 # Given every encoding to choose from, the detector takes some short UTF-8 files for a legacy code page.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SPREADSHEETS = (".xls", ".xlsx", ".ods")
 _SAMPLE_LINES = 1000
 _LONGEST_ROW = 2**23  # bytes
 # DuckDB silently drops all that follows a quote left open. A quoted last row makes that an error.
@@ -46,22 +51,28 @@ def file_error(path: Path, message: str) -> InputError:
 
 
 def read_text(path: Path) -> str:
-    """A Unicode or Windows-1252 text file, with every line ending in a line feed."""
+    """A Unicode or Windows-1252 text file, gzipped if it is named .gz. Every line ends in a line feed."""
     import charset_normalizer
 
     try:
-        decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS).best()
+        data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise file_error(path, "This is not a whole gzip file. Download or compress it again.") from None
     except OSError as error:
         raise file_error(path, f"{error.strerror}. Give the path of a file that you can read.") from None
+    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
     if decoded is None:
         raise file_error(path, "This is not text in a known encoding. Save it as CSV in UTF-8.")
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_table(path: str | Path, *, spaces: bool = False) -> Table:
-    """Read delimited text. With `spaces`, white space separates cells if no delimiter does."""
+    """Read delimited text, or a spreadsheet's first sheet.
+
+    With `spaces`, white space separates cells if no delimiter does.
+    """
     path = Path(path)
-    text = read_text(path)
+    text = _first_sheet(path) if path.suffix.lower() in _SPREADSHEETS else read_text(path)
     if not text or text.isspace():
         raise file_error(path, "The file is empty.")
     lines = _sample(text)
@@ -72,6 +83,23 @@ def read_table(path: str | Path, *, spaces: bool = False) -> Table:
         lines = _sample(text)
     width = 1 + max(line.count(delimiter) for line in lines)
     return Table(path, _parse(path, text, delimiter, width))
+
+
+def _first_sheet(path: Path) -> str:
+    """The sheet as CSV."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    except (CalamineError, OSError) as error:
+        raise file_error(path, f"This cannot be read as a spreadsheet ({error}). Save it as CSV.") from None
+    text = io.StringIO()
+    # A sheet holds every number as a float, and an id must read 7, not 7.0.
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(
+        [str(cell).removesuffix(".0") if isinstance(cell, float) else cell for cell in row] for row in rows
+    )
+    return text.getvalue()
 
 
 def _sample(text: str) -> list[str]:

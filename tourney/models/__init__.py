@@ -2,16 +2,19 @@
 
 from tourney.models.base import Model
 from tourney.models.bradley_terry import BradleyTerry
+from tourney.models.contextual import Contextual
 from tourney.models.cycle import Cycle
 from tourney.models.falahatgar import BiasedCoin, Constant, GroupsOfFive, Jigsaw, NoSTI, Staircase
 from tourney.models.mallows import Mallows
 from tourney.models.matrix import Matrix
+from tourney.models.parwis import parwis_level, parwis_uniform
 from tourney.models.registry import kind, kinds
 
 __all__ = [
     "BiasedCoin",
     "BradleyTerry",
     "Constant",
+    "Contextual",
     "Cycle",
     "GroupsOfFive",
     "Jigsaw",
@@ -22,4 +25,6 @@ __all__ = [
     "Staircase",
     "kind",
     "kinds",
+    "parwis_level",
+    "parwis_uniform",
 ]
