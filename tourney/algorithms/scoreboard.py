@@ -46,7 +46,7 @@ class Scoreboard:
         if not len(choices):
             raise Concede("exhausted", "The judge has answered all that the algorithm asks.")
         values = values[choices]
-        top = float(values.max())
+        top = float(values[values.argmax()])
         tied = choices[values >= top * (1 - math.copysign(_TIED_WITHIN, top))]
         return int(tied[0] if len(tied) == 1 else tied[self.arena.rng.integers(len(tied))])
 

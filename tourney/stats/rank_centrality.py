@@ -4,6 +4,8 @@ The walk leaves j for i at a rate in proportion to i's share of their duels. Its
 distribution balances each item's flow out against its flow in, which is one linear system.
 """
 
+import sys
+
 import numpy as np
 
 from tourney.stats.arrays import Floats
@@ -59,8 +61,7 @@ def refit_distances(wins: Floats, i: int) -> tuple[Floats, Floats]:
 
 def _shares(wins: Floats) -> Floats:
     """Each item's share of its duels with each other item, and 0 where there were none."""
-    duels = wins + wins.T
-    shares: Floats = wins / (duels + (duels == 0))
+    shares: Floats = wins / np.maximum(wins + wins.T, sys.float_info.min)
     return shares
 
 
