@@ -29,7 +29,8 @@ def rank_centrality_of_chances(chances: Floats) -> Floats:
     balance[0] = 1  # any one equation follows from the others, so it gives way to the sum
     total = np.zeros(len(chances))
     total[0] = 1
-    return np.maximum(np.linalg.solve(balance, total), 0)
+    scores: Floats = np.maximum(np.linalg.solve(balance, total), 0)
+    return scores
 
 
 def refit_distances(wins: Floats, i: int) -> tuple[Floats, Floats]:
