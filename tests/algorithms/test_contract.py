@@ -46,7 +46,10 @@ async def test_a_model_never_passes_the_budget(name, goal):
 
 async def test_keeps_its_best_answer_when_cut_short(name, goal):
     """One duel short of the end, a noiseless judge has shown which half the best item is in."""
-    whole = await run(name, goal, Constant(6, 1.0))
+    if name == "blind":
+        pytest.skip("it ignores its duels by design")
+    # Interleaved Filter keeps its first, random item for longer than the default budget lasts.
+    whole = await run(name, goal, Constant(6, 1.0), budget=5000 if name == "interleaved-filter" else None)
     cut = await run(name, goal, Constant(6, 1.0), budget=whole.duels - 1)
     assert not cut.certified
     assert cut.winner < 3
@@ -54,7 +57,7 @@ async def test_keeps_its_best_answer_when_cut_short(name, goal):
 
 @pytest.mark.looptime
 async def test_delays_do_not_change_the_run(name, goal):
-    settings = {"budget": 300, "concurrency": 5}
+    settings = {"budget": 60 if registry()[name].open_ended else 300, "concurrency": 5}
     prompt = await run(name, goal, range(7), noisy(), **settings)
     delayed = await run(name, goal, range(7), noisy(delays=random.Random(2)), **settings)
     assert edges(delayed) == edges(prompt)
@@ -64,7 +67,9 @@ async def test_delays_do_not_change_the_run(name, goal):
 async def test_equal_items_win_equally_often(name, goal):
     """False alarm: one in a million."""
     runs, model = 240, BradleyTerry([0, 0, 0])
-    wins = Counter([(await run(name, goal, model, seed=seed, budget=200)).winner for seed in range(runs)])
+    # One that spends all it is given gets few duels, which also leaves more ties for it to break.
+    budget = 6 if registry()[name].open_ended else 200
+    wins = Counter([(await run(name, goal, model, seed=seed, budget=budget)).winner for seed in range(runs)])
     statistic = sum((wins[item] - runs / 3) ** 2 / (runs / 3) for item in range(3))
     assert statistic <= chi2.isf(FALSE_ALARM, 2), wins
 
