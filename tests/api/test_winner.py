@@ -68,9 +68,9 @@ async def test_bad_input_is_explained(items, settings, message):
         await tourney.winner(items, larger, **{"delta": 0.1} | settings)
 
 
-async def test_a_call_that_chooses_no_algorithm_lists_them():
-    with pytest.raises(tourney.InputError, match="certified, knockout, "):
-        await tourney.winner([1, 2], larger, budget=10)
+async def test_a_bare_call_is_bayesian_and_bounded():
+    results = [await call(Constant(10)) for call in (tourney.winner, tourney.rank)]
+    assert [(result.algorithm, result.duels) for result in results] == [("bayesian", 40)] * 2
 
 
 async def test_the_guarantee_is_given_in_words():

@@ -8,11 +8,11 @@ from tourney.engine.arena import Arena
 from tourney.stats.arrays import Floats
 
 
-@algorithm("swiss", goals=("winner", "top", "rank"), open_ended=True, source="Traditional, from chess")
+@algorithm("swiss", goals=("winner", "top", "rank"), source="Traditional, from chess")
 async def swiss(arena: Arena, *, rounds: int | None = None) -> None:
     """In each round, items meet others with like points that they have not met.
 
-    By default there are as many whole `rounds` as the budget allows; the budget ends a longer schedule.
+    By default there are as many whole `rounds` as the budget allows; a budget ends a longer schedule.
     A tie is half a point, and level items are parted by their opponents' points (Buchholz). Unlike in
     chess, neighbours in the table meet, and a bye is half a point. It goes to the lowest item of those
     that have had the fewest.

@@ -2,9 +2,11 @@
 
 from tourney import models
 from tourney.api.calls import probabilities, rank, top, winner
+from tourney.api.metrics import Metrics
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
+from tourney.api.training import train_rl_parwis
 from tourney.engine import events
 from tourney.engine.arena import Arena
 from tourney.engine.budget import Budget
@@ -13,6 +15,7 @@ from tourney.engine.judge import Verdict
 from tourney.engine.standings import Row, Standings
 from tourney.errors import AlgorithmError, InputError, JudgeError, TourneyError
 from tourney.formats.matrix import read_matrix
+from tourney.formats.ratings import read_ratings
 from tourney.stats.transitivity import transitivity
 from tourney.stats.winners import (
     borda_winners,
@@ -34,6 +37,7 @@ __all__ = [
     "InputError",
     "Item",
     "JudgeError",
+    "Metrics",
     "Result",
     "Row",
     "Snapshot",
@@ -51,7 +55,9 @@ __all__ = [
     "probabilities",
     "rank",
     "read_matrix",
+    "read_ratings",
     "top",
+    "train_rl_parwis",
     "transitivity",
     "winner",
 ]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
-from tourney.algorithms import Algorithm, find, registry
+from tourney.algorithms import Algorithm, find
 from tourney.algorithms.catalog import Play
 from tourney.engine.broker import Broker
 from tourney.engine.budget import Budget, default_duels
@@ -143,11 +143,7 @@ def _algorithm(settings: Settings) -> Algorithm:
     if chosen is None and settings.goal == "probabilities":
         chosen = "brute-force"
     elif chosen is None:
-        if settings.epsilon is None and settings.delta is None:
-            raise InputError(
-                f"Give epsilon or delta for a guarantee, or name an algorithm: {', '.join(registry())}."
-            )
-        chosen = "certified"
+        chosen = "bayesian" if settings.epsilon is None and settings.delta is None else "certified"
     if isinstance(chosen, str):
         return find(chosen, settings.goal)
     if not inspect.iscoroutinefunction(chosen):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tourney.api.guarantee import assess
+from tourney.api.metrics import Metrics, complete_order, fit_standings, measure
 from tourney.api.plan import Plan
 from tourney.api.summary import summarise
 from tourney.api.truth import is_correct
@@ -16,6 +17,8 @@ from tourney.stats.signal import has_signal
 
 if TYPE_CHECKING:
     import networkx as nx
+
+CLEAR = 0.95
 
 
 class Result:
@@ -41,6 +44,7 @@ class Result:
         self._log = broker.log
         self._proposal = list(broker.story.proposal)
         self._findings = broker.story.findings
+        self._trace = broker.story.trace
         self._tiebreak = broker.streams.tiebreak
 
     @property
@@ -67,8 +71,28 @@ class Result:
 
     @cached_property
     def standings(self) -> Standings:
-        tiebreak = np.random.default_rng(self._tiebreak).permutation(len(self._names))
-        return Standings(self._names, self._log.tally(), tiebreak=tiebreak)
+        standings = fit_standings(self._names, self._log, self._tiebreak)
+        if chances := self._findings.get("chances"):
+            standings.chances = chances()
+        return standings
+
+    @cached_property
+    def metrics(self) -> Metrics | None:
+        """How the answer and the duels compare with a model's true order. None without a model."""
+        model = self._plan.model
+        if model is None:
+            return None
+        return measure(model, self._log, self._trace, self._order, self._names, self._tiebreak)
+
+    @property
+    def chance(self) -> float:
+        """The winner's chance of being the best, if duels follow one score an item."""
+        return float(self.standings.chances[self._first(1)[0]])
+
+    @property
+    def clear(self) -> bool:
+        """Whether the winner is best with a chance of 95%, by duels that differ from coin tosses."""
+        return self.chance >= CLEAR and self.signal
 
     @cached_property
     def signal(self) -> bool:
@@ -101,7 +125,15 @@ class Result:
 
     def summary(self) -> list[str]:
         """The result in a few lines of plain words."""
-        return list(summarise(self, [self._names[item] for item in self._first(self._k)], len(self._names)))
+        return list(
+            summarise(
+                self,
+                [self._names[item] for item in self._first(self._k)],
+                len(self._names),
+                self._findings,
+                self._plan.algorithm.open_ended,
+            )
+        )
 
     def to_json(self) -> dict[str, Any]:
         ranking = [self._names[item] for item in self._order]
@@ -109,6 +141,8 @@ class Result:
             "certified",
             "guarantee",
             "correct",
+            "chance",
+            "clear",
             "signal",
             "stopped",
             "cycle",
@@ -142,6 +176,4 @@ class Result:
 
     @cached_property
     def _order(self) -> list[int]:
-        if len(self._proposal) == len(self._names):
-            return self._proposal
-        return list(dict.fromkeys(self._proposal + self.standings.order.tolist()))
+        return complete_order(self._proposal, len(self._names), lambda: self.standings)

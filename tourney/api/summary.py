@@ -1,7 +1,7 @@
 """A result in plain words."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tourney.text import counted
 
@@ -11,24 +11,42 @@ if TYPE_CHECKING:
 _MOST_NAMES = 8
 
 
-def summarise(result: "Result", answer: list[str], n: int) -> Iterator[str]:
+def summarise(
+    result: "Result", answer: list[str], n: int, findings: dict[str, Any], spends_all: bool
+) -> Iterator[str]:
     if result.duels and not result.signal:
-        yield "No signal: there is too little evidence to tell these duels from coin tosses."
+        if findings.get("unchecked"):
+            yield "No signal can be shown: each answer was taken as final, and none was checked against another."
+        else:
+            yield "No signal: there is too little evidence to tell these duels from coin tosses."
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
     elif result.stopped == "done" or (result.duels and result.stopped != "failed"):
-        yield _headline(result, answer)
+        yield (
+            _call(result)
+            if result.goal == "winner" and findings.get("chances")
+            else _headline(result, answer, spends_all and result.stopped == "budget")
+        )
     yield result.guarantee
     if result.correct is not None and result.duels:
         yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
     yield f"{counted(result.duels, 'duel')} among {counted(n, 'item')}, by {result.algorithm}, with seed {result.seed}."
 
 
-def _headline(result: "Result", answer: list[str]) -> str:
+def _call(result: "Result") -> str:
+    claim = f"{result.winner_name}, with a chance of {min(result.chance, 0.99):.0%} of being best"
+    if result.clear:
+        return f"Clear winner: {claim}"
+    line = f"Too close to call. Best guess: {claim}"
+    rival = next((row for row in result.rows()[1:2] if row.chance >= 0.005), None)
+    return f"{line}; then {rival.name}, with {rival.chance:.0%}" if rival else line
+
+
+def _headline(result: "Result", answer: list[str], used_up: bool) -> str:
     label = {"top": f"top {len(answer)}", "rank": "ranking"}.get(result.goal, result.goal)
     if result.certified:
         label = f"certified {label}"
-    elif result.stopped != "done":
+    elif result.stopped not in ("done", "exhausted") and not used_up:
         label = "leader" if result.goal == "winner" else f"{label} so far"
     if result.goal == "probabilities":
         return f"{label.capitalize()} for {counted(len(answer) * (len(answer) - 1) // 2, 'pair')}"

@@ -61,6 +61,8 @@ class Arena:
         self.items: list[int] = rng.permutation(n).tolist()
         """Shuffled, so that no place in the input is favoured."""
         self.deterministic = questions.deterministic
+        self.cases = questions.cases
+        """How many there are."""
         self._fibers = fibers
         self._ledger = ledger
         self._questions = questions
@@ -133,6 +135,10 @@ class Arena:
     def known(self, a: int, b: int) -> tuple[float, float]:
         """Exact limits on a's share against b, from a deterministic judge's answers. Else 0 and 1."""
         return self._questions.known(a, b)
+
+    def unasked(self, a: int, b: int) -> int:
+        """How many questions about the pair a deterministic judge has not had."""
+        return self._questions.unasked(a, b)
 
     def can_ask(self, a: int, b: int) -> bool:
         """False once a deterministic judge has had every question about the pair."""

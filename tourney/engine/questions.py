@@ -26,6 +26,7 @@ class Drawn:
 class Questions:
     def __init__(self, streams: Streams, cases: int, deterministic: bool) -> None:
         self.deterministic = deterministic
+        self.cases = cases
         self._streams = streams
         self._per_pair = 2 * max(cases, 1)
         self._pairs: dict[tuple[int, int], Pair] = {}

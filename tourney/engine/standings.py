@@ -10,6 +10,7 @@ import numpy as np
 from tourney.errors import InputError, TourneyError, suggest
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.bradley_terry import bradley_terry
+from tourney.stats.chances import chance_of_best
 from tourney.stats.tally import Tally
 from tourney.text import counted
 
@@ -35,6 +36,8 @@ class Row:
     wins: int
     losses: int
     ties: int
+    chance: float
+    """Of having the highest score."""
 
 
 class Standings(Sequence[Row]):
@@ -44,7 +47,12 @@ class Standings(Sequence[Row]):
     """
 
     def __init__(
-        self, names: Sequence[str], tally: Tally, *, spread: float | None = None, tiebreak: Ints | None = None
+        self,
+        names: Sequence[str],
+        tally: Tally,
+        *,
+        spread: float | None = None,
+        tiebreak: Ints | None = None,
     ) -> None:
         if len(names) != tally.n:
             raise InputError(
@@ -59,8 +67,23 @@ class Standings(Sequence[Row]):
     def row(self, item: int) -> Row:
         """The row of the item with this index in `names`."""
         score, margin = float(self.fit.scores[item]), _Z95 * float(self.fit.sd[item])
-        record = (int(column[item]) for column in self._records)
-        return Row(int(self._ranks[item]), self._names[item], score, score - margin, score + margin, *record)
+        wins, losses, ties = (int(column[item]) for column in self._records)
+        return Row(
+            int(self._ranks[item]),
+            self._names[item],
+            score,
+            score - margin,
+            score + margin,
+            wins,
+            losses,
+            ties,
+            round(float(self.chances[item]), 4),
+        )
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Each item's chance of being best. Unless an algorithm gave them, the scores are taken as independent."""
+        return chance_of_best(self.fit.scores, self.fit.sd**2)
 
     @property
     def notes(self) -> list[str]:

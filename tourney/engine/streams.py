@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,8 @@ class Streams:
         self.tiebreak = ties
         self._hash = hashlib.blake2b(f"{seed}:".encode(), digest_size=_DRAW.size)
         self._philox = np.random.Philox(matches)
-        self._start = self._philox.state
+        self._start: Any = self._philox.state | {"buffer": [0] * 4}  # lists load much faster than arrays
+        self._start["state"] = {part: words.tolist() for part, words in self._start["state"].items()}
         self._match = np.random.Generator(self._philox)
 
     def duel(self, low: int, high: int, repeat: int) -> tuple[int, ...]:

@@ -1,0 +1,86 @@
+"""Ways to choose the next duels and the best answer, each for its own kind of run."""
+
+from typing import Protocol
+
+import numpy as np
+
+from tourney.algorithms.bayesian.implied import Implied
+from tourney.algorithms.bayesian.pairing import Pairs, informative_pairs, neighbouring_pairs
+from tourney.engine.arena import Arena
+from tourney.stats.posterior import FullPosterior, Posterior, ThinPosterior
+
+MOST_FOR_IMPLICATIONS = 10_000
+
+
+class Adviser(Protocol):
+    consistent: bool
+    """False once the answers contradict what it assumes."""
+    when_exhausted: str
+
+    def learn(self, a: int, b: int, score: float) -> None: ...
+
+    def announce(self) -> None:
+        """Propose the best answer so far."""
+
+    def pairs(self, count: int) -> Pairs:
+        """About so many duels to play side by side, or none if nothing useful is left."""
+
+
+def advisers_for(arena: Arena) -> list[Adviser]:
+    """The first one that is still consistent decides."""
+    most_for_full_covariance = 200 if arena.goal == "rank" else 128  # beyond these it gains little
+    belief = FewItems(arena) if arena.n <= most_for_full_covariance else ManyItems(arena)
+    if arena.deterministic and not arena.cases and arena.n <= MOST_FOR_IMPLICATIONS:
+        return [Implied(arena), belief]
+    return [belief]
+
+
+class Belief:
+    consistent = True
+    when_exhausted = "The judge has answered every question."
+    _arena: Arena
+    _posterior: Posterior
+
+    def learn(self, a: int, b: int, score: float) -> None:
+        self._posterior.update(a, b, score)
+
+    def announce(self) -> None:
+        ranking = (-self._posterior.scores()).argsort()
+        self._arena.propose(ranking)
+        self._arena.report(chances=self._posterior.chances, unchecked=False)
+        if self._arena.spent:
+            self._arena.anchor(ranking[0], "took the lead")
+
+
+class FewItems(Belief):
+    _posterior: FullPosterior
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._posterior = FullPosterior(arena.n, arena.features, arena.rng)
+        self._closed = np.diag(np.full(arena.n, -np.inf))
+
+    def learn(self, a: int, b: int, score: float) -> None:
+        self._posterior.update(a, b, score)
+        if self._arena.deterministic and not self._arena.can_ask(a, b):
+            self._closed[a, b] = self._closed[b, a] = -np.inf
+
+    def pairs(self, count: int) -> Pairs:
+        return informative_pairs(self._arena, self._posterior, count, self._closed)
+
+
+class ManyItems(Belief):
+    _posterior: ThinPosterior
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._posterior = ThinPosterior(arena.n, arena.features, arena.rng)
+
+    def announce(self) -> None:
+        super().announce()
+        if self._arena.features is None and self._arena.goal == "rank":
+            self._arena.propose([])  # the final fit recovers what the missing covariances lost
+
+    def pairs(self, count: int) -> Pairs:
+        # Choosing costs O(n), so it is shared among more duels as n grows.
+        return neighbouring_pairs(self._arena, self._posterior, max(count, self._arena.n // 200))

@@ -1,0 +1,69 @@
+"""What a frozen judge's answers imply, for as long as they agree with one order."""
+
+import numpy as np
+
+from tourney.algorithms.bayesian.pairing import Pairs
+from tourney.engine.arena import Arena
+from tourney.stats.arrays import Floats
+
+
+class Implied:
+    when_exhausted = "The answer is consistent with the recorded answers, which imply all the others."
+
+    def __init__(self, arena: Arena) -> None:
+        self.consistent = True
+        self._arena = arena
+        self._at_least = np.eye(arena.n, dtype=bool)  # [i, j]: i is known to be at least as good as j
+        self._above = np.ones(arena.n)  # how many are at least as good as each item, itself included
+        self._below = np.ones(arena.n)
+        self._level = np.ones(arena.n)
+        self._luck = arena.rng.random(arena.n) / 1000
+
+    def learn(self, a: int, b: int, score: float) -> None:
+        if score < 0.5:
+            a, b = b, a
+        known = self._at_least
+        if known[a, b] or known[b, a]:
+            self.consistent &= bool(known[a, b] and known[b, a] == (score == 0.5))
+            return
+        self._link(a, b)
+        if score == 0.5:
+            self._link(b, a)
+            level = known[a] & known[:, a]
+            self._level[level] = level.sum()
+
+    def announce(self) -> None:
+        self._arena.propose(np.argsort(self._places()))
+        self._arena.report(chances=None, unchecked=True)
+
+    def pairs(self, count: int) -> Pairs:
+        """Open questions that bear on the goal: the least placed item against the one most like it."""
+        arena, places = self._arena, self._places()
+        doubt = arena.n + 2 - self._above - self._below + self._luck
+        undecided = np.ones(arena.n, dtype=bool)
+        if arena.goal != "rank":
+            undecided = (self._above - self._level < arena.k) & (self._below <= arena.n - arena.k)
+        free = np.ones(arena.n, dtype=bool)
+        pairs: Pairs = []
+        for a in np.flatnonzero(undecided)[np.argsort(-doubt[undecided])].tolist():
+            if len(pairs) == count:
+                break
+            rivals = np.flatnonzero(free & undecided & ~self._at_least[a] & ~self._at_least[:, a] & free[a])
+            rivals = rivals[np.argsort(np.abs(places[rivals] - places[a]))]
+            b = next((b for b in rivals.tolist() if arena.can_ask(a, b)), None)
+            if b is not None:
+                pairs.append((a, b))
+                free[a] = free[b] = False
+        return pairs
+
+    def _places(self) -> Floats:
+        """The middle of the range of places open to each item, up to a shift and scale."""
+        return self._above - self._below + self._luck
+
+    def _link(self, a: int, b: int) -> None:
+        higher = np.flatnonzero(self._at_least[:, a] & ~self._at_least[:, b])
+        lower = np.flatnonzero(self._at_least[b] & ~self._at_least[a])
+        new = ~self._at_least[np.ix_(higher, lower)]
+        self._at_least[np.ix_(higher, lower)] = True
+        self._below[higher] += new.sum(axis=1)
+        self._above[lower] += new.sum(axis=0)

@@ -1,0 +1,92 @@
+"""Which pairs to play next: those whose result would teach the most about the goal."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from tourney.engine.arena import Arena
+from tourney.stats.arrays import Floats
+from tourney.stats.posterior import PROBIT, FullPosterior, ThinPosterior
+
+Pairs = list[tuple[int, int]]
+
+
+def informative_pairs(arena: Arena, posterior: FullPosterior, count: int, closed: Floats) -> Pairs:
+    """The duels that most shrink the variances of the gaps that matter. `closed` is -inf for a barred pair.
+
+    A duel of i and j takes gain(i, j) cov(gap, u_i - u_j)² off a gap's variance. Summed over gaps with
+    weights W, that is gain(i, j) (A_ii + A_jj - 2 A_ij), where A = Σ L Σ and L is the Laplacian of W.
+    """
+    guess = posterior.likeliest
+    mean, covariance = posterior.means[guess], posterior.covariances[guess]
+    gap = mean[:, None] - mean
+    pairs: Pairs = []
+    while True:
+        variance = _of_differences(covariance)
+        blur = 1 + PROBIT * variance
+        root = np.sqrt(blur)
+        noise = blur + blur * np.cosh(gap / root)  # 1 / (2 gain), where gain = p (1 - p) / blur
+        if arena.goal == "rank":  # a pair matters as far as its order is in doubt
+            weights = np.exp(-0.7 * gap * gap / (variance + 1e-6)) / (variance + 1e-6)
+        else:
+            doubt = _contention(arena, mean, covariance.diagonal())
+            weights = doubt[:, None] * doubt / root
+        worth = _of_differences(
+            (covariance * np.add.reduce(weights) - covariance.dot(weights)).dot(covariance)
+        )
+        a, b = divmod(int((worth / noise + closed).argmax()), arena.n)
+        if closed[a, b]:
+            return pairs
+        pairs.append((a, b))
+        if len(pairs) == count:
+            return pairs
+        if arena.deterministic and pairs.count((a, b)) + pairs.count((b, a)) == arena.unasked(a, b):
+            closed = closed.copy()
+            closed[a, b] = closed[b, a] = -np.inf
+        link = covariance[a] - covariance[b]  # choose the next as if this one had been played
+        covariance = covariance - np.outer(link, link) / (2 * noise[a, b])
+
+
+def neighbouring_pairs(arena: Arena, posterior: ThinPosterior, count: int) -> Pairs:
+    """For many items: those most in need of a duel, each against the next of them in score."""
+    mean, variance = posterior.scores(), posterior.variances()
+    need = variance if arena.goal == "rank" else variance * _contention(arena, mean, variance)
+    order = np.argsort(-need)
+    if arena.goal == "rank":  # a wider field finds each a closer opponent
+        size = max(2 * count, arena.n // 4)
+    else:
+        size = int(np.clip(np.count_nonzero(need > need.max() / 4), 2, max(2 * count, arena.n // 4)))
+    while True:
+        field = order[:size][np.argsort(mean[order[:size]])]
+        waiting: list[int] = []
+        pairs: Pairs = []
+        for item in field.tolist():
+            other = next((other for other in reversed(waiting[-8:]) if arena.can_ask(item, other)), None)
+            if other is None:
+                waiting.append(item)
+            else:
+                waiting.remove(other)
+                pairs.append((item, other))
+        if pairs or size >= arena.n:
+            break
+        size *= 2
+    if not arena.deterministic and pairs:
+        pairs *= -(-count // len(pairs))
+    return pairs
+
+
+def _contention(arena: Arena, mean: Floats, variance: Floats) -> Floats:
+    """How open each item's side of the cut is. Outsiders count for more while many duels remain."""
+    duels_an_item = min(4.0, max(0, arena.horizon - arena.spent) / arena.n) + 0.05
+    if arena.k == 1:
+        behind = mean - mean[mean.argmax()]
+    else:
+        cut = np.sort(mean)[-arena.k - 1 :][:2].mean()
+        behind = -np.abs(mean - cut)
+    contention: Floats = ndtr(behind / np.sqrt(variance) * (0.7 * duels_an_item**-0.3)) + 1e-15
+    return contention
+
+
+def _of_differences(covariance: Floats) -> Floats:
+    """[i, j] is the variance of x_i - x_j."""
+    half: Floats = covariance.diagonal() - covariance
+    return half + half.T
