@@ -17,8 +17,9 @@ class Streams:
         self.tiebreak = ties
         self._hash = hashlib.blake2b(f"{seed}:".encode(), digest_size=_DRAW.size)
         self._philox = np.random.Philox(matches)
-        self._start: Any = self._philox.state | {"buffer": [0] * 4}  # lists load much faster than arrays
-        self._start["state"] = {part: words.tolist() for part, words in self._start["state"].items()}
+        start: Any = self._philox.state
+        words = {part: array.tolist() for part, array in start["state"].items()}
+        self._start = start | {"state": words, "buffer": [0] * 4}  # lists load faster than arrays
         self._match = np.random.Generator(self._philox)
 
     def duel(self, low: int, high: int, repeat: int) -> tuple[int, ...]:

@@ -5,11 +5,11 @@ from rich.text import Text
 from tourney.engine.standings import Row
 from tourney.text import printable
 
-COLUMNS = ("#", "Item", "Score", "Interval", "Won", "Lost", "Tied")
+COLUMNS = ("#", "Item", "Score", "Interval", "Best", "Won", "Lost", "Tied")
 
 
 def cells(place: int, row: Row) -> list[Text]:
-    figures = [f"{row.score:+z.2f}", f"{row.low:+z.2f} to {row.high:+z.2f}"]
+    figures = [f"{row.score:+z.2f}", f"{row.low:+z.2f} to {row.high:+z.2f}", f"{row.chance:.0%}"]
     figures += [f"{count:,}" for count in (row.wins, row.losses, row.ties)]
     return [
         Text(str(place), justify="right"),
