@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm
 
 import tourney
-from tests.support import FALSE_ALARM, frozen, larger, most_failures, noisy
+from tests.support import FALSE_ALARM, all_ties, frozen, larger, most_failures, noisy
 from tourney.models import BradleyTerry, Contextual
 from tourney.stats.chances import chance_of_best
 from tourney.stats.posterior import FullPosterior, ThinPosterior
@@ -107,3 +107,16 @@ async def test_a_frozen_judge_with_cases_is_asked_everything_once(concurrency):
         range(4), judge, cases=range(3), deterministic=True, budget=999, concurrency=concurrency
     )
     assert (result.stopped, len(calls), len(set(calls))) == ("exhausted", 36, 36)
+
+
+async def test_duels_of_an_unfinished_batch_count():
+    for seed in range(20):
+        result = await tourney.winner(range(20), larger, budget=9, concurrency=10, seed=seed)
+        assert result.standings[result.winner_name].wins == 1
+
+
+async def test_a_frozen_judge_names_a_winner_only_once_one_is_left():
+    settled = await tourney.winner(range(20), larger, deterministic=True)
+    assert (settled.chance, "Winner: 19" in settled.summary()) == (1, True)
+    assert "Too close" in str(await tourney.winner(range(20), larger, deterministic=True, budget=8))
+    assert "Too close" in str(await tourney.winner(range(8), all_ties, deterministic=True))

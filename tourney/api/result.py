@@ -1,5 +1,6 @@
 """What a run found."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -121,7 +122,9 @@ class Result:
 
     def rows(self) -> list[Row]:
         """The standings' rows in the order of `ranking`."""
-        return [self.standings.row(item) for item in self._order]
+        return [
+            replace(self.standings.row(item), rank=rank) for rank, item in enumerate(self._order, start=1)
+        ]
 
     def summary(self) -> list[str]:
         """The result in a few lines of plain words."""

@@ -23,7 +23,7 @@ def summarise(
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
     elif result.stopped == "done" or (result.duels and result.stopped != "failed"):
         yield (
-            _call(result)
+            _call(result, findings["unchecked"])
             if result.goal == "winner" and findings.get("chances")
             else _headline(result, answer, spends_all and result.stopped == "budget")
         )
@@ -33,11 +33,14 @@ def summarise(
     yield f"{counted(result.duels, 'duel')} among {counted(n, 'item')}, by {result.algorithm}, with seed {result.seed}."
 
 
-def _call(result: "Result") -> str:
-    claim = f"{result.winner_name}, with a chance of {min(result.chance, 0.99):.0%} of being best"
+def _call(result: "Result", unchecked: bool) -> str:
+    if unchecked and result.chance == 1:
+        return f"Winner: {result.winner_name}"
+    chance = f"{min(result.chance, 0.99):.0%}" if result.chance >= 0.01 else "under 1%"
+    claim = f"{result.winner_name}, whose chance of being best is {chance}"
     if result.clear:
         return f"Clear winner: {claim}"
-    line = f"Too close to call. Best guess: {claim}"
+    line = f"Too close to call{' from so few duels' * (result.chance >= 0.95)}. Best guess: {claim}"
     rival = next((row for row in result.rows()[1:2] if row.chance >= 0.005), None)
     return f"{line}; then {rival.name}, with {rival.chance:.0%}" if rival else line
 

@@ -109,8 +109,10 @@ class Broker:
         if self.stopped is None:
             self.live.flush()
             self.stopped = stopped
-            self._emit(RunEnded(stopped))
-            self._fibers.close()
+            try:
+                self._fibers.close()
+            finally:
+                self._emit(RunEnded(stopped))
 
     async def _conclude(self, algorithm: Callable[[Arena], Coroutine[Any, Any, Any]]) -> str:
         try:

@@ -120,4 +120,5 @@ class ThinPosterior(Posterior):
 def _standardised(features: Floats) -> Floats:
     """Centred and scaled so that a row's expected square is 1. Constant columns say nothing."""
     varied = features[:, np.ptp(features, axis=0) > 0]
+    varied = varied / np.ptp(varied, axis=0)  # squares of very large or small numbers would overflow
     return np.asarray((varied - varied.mean(axis=0)) / varied.std(axis=0) / np.sqrt(max(1, varied.shape[1])))

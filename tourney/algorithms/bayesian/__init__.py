@@ -18,13 +18,18 @@ async def bayesian(arena: Arena) -> None:
         return
     advisers = advisers_for(arena)
     at_once = min(arena.concurrency, max(1, arena.n // 2, arena.horizon // FEWEST_ROUNDS))
-    while True:
-        advisers = [adviser for adviser in advisers if adviser.consistent]
-        advisers[0].announce()
-        pairs = advisers[0].pairs(at_once)
-        if not pairs:
-            raise Concede("exhausted", advisers[0].when_exhausted)
-        scores = await arena.gather(*[arena.score(a, b) for a, b in pairs])
+
+    async def play(a: int, b: int) -> None:
+        score = await arena.score(a, b)
         for adviser in advisers:
-            for (a, b), score in zip(pairs, scores, strict=True):
-                adviser.learn(a, b, score)
+            adviser.learn(a, b, score)
+        if not advisers[0].consistent:
+            del advisers[0]
+
+    try:
+        while pairs := advisers[0].pairs(at_once):
+            await arena.gather(*[play(a, b) for a, b in pairs])
+            advisers[0].announce()
+    finally:  # the run may end in the middle of a batch, whose duels must count too
+        advisers[0].announce()
+    raise Concede("exhausted", advisers[0].when_exhausted)

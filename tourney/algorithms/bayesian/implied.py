@@ -34,7 +34,7 @@ class Implied:
 
     def announce(self) -> None:
         self._arena.propose(np.argsort(self._places()))
-        self._arena.report(chances=None, unchecked=True)
+        self._arena.report(chances=self._chances, unchecked=True)
 
     def pairs(self, count: int) -> Pairs:
         """Open questions that bear on the goal: the least placed item against the one most like it."""
@@ -55,6 +55,11 @@ class Implied:
                 pairs.append((a, b))
                 free[a] = free[b] = False
         return pairs
+
+    def _chances(self) -> Floats:
+        """Only an unbeaten item can be best, and more likely the more items it stands above."""
+        weights = self._below * (self._above == self._level)
+        return np.asarray(weights / weights.sum())
 
     def _places(self) -> Floats:
         """The middle of the range of places open to each item, up to a shift and scale."""
