@@ -64,18 +64,18 @@ class FullPosterior(Posterior):
     def _begin(self, own: Floats, explained: Floats, jitter: Floats) -> None:
         centred = np.eye(self.n) - 1 / self.n  # duels say nothing of the scores' mean
         similarity = self._features @ self._features.T
-        # Each mean is a last column of its covariance, so that one rank-one step updates both.
-        self._state = np.empty((len(own), self.n, self.n + 1))
-        self.covariances, self.means = self._state[:, :, :-1], self._state[:, :, -1]
+        # Each mean is a last row of its covariance, so that one rank-one step updates both.
+        self._state = np.empty((len(own), self.n + 1, self.n))
+        self.covariances, self.means = self._state[:, :-1], self._state[:, -1]
         self.covariances[:] = own[:, None, None] * centred + explained[:, None, None] * similarity
         self.means[:] = jitter
 
     def update(self, a: int, b: int, score: float) -> None:
-        link = self._state[:, a] - self._state[:, b]
+        link = self._state[:, :, a] - self._state[:, :, b]
         move, shrink = self._observe(link[:, -1], link[:, a] - link[:, b], score)
         step = shrink[:, None] * link
         step[:, -1] = -move
-        self._state -= link[:, :-1, None] * step[:, None]
+        self._state -= step[:, :, None] * link[:, None, :-1]
 
     def scores(self) -> Floats:
         return np.asarray(self.weights.dot(self.means))
