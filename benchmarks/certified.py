@@ -4,8 +4,9 @@ import numpy as np
 
 import tourney
 from benchmarks.common import MATRICES, header, repeat, row
-from tourney.models import BradleyTerry, Constant, GroupsOfFive, NoSTI
+from tourney.models import BradleyTerry, Constant, Cycle, GroupsOfFive, NoSTI
 
+NAMES = ("seq-eliminate", "knockout", "certified")
 WINNER_ROWS = {
     "constant 0.6, n = 15": Constant(15),
     "constant 0.6, n = 100": Constant(100),
@@ -30,11 +31,71 @@ def winner(scale):
     header("Model", "`seq-eliminate`", "`knockout`", "`certified`", "Fewer by", "Wrong while certified")
     for name, model in (WINNER_ROWS | {path.stem: tourney.read_matrix(path) for path in MATRICES}).items():
         *published, (ours, wrong) = (
-            repeat(trial, 300 * scale, model, algorithm).mean(axis=0)
-            for algorithm in ("seq-eliminate", "knockout", "certified")
+            repeat(trial, 200 * scale, model, algorithm).mean(axis=0) for algorithm in NAMES
         )
         costs = [duels for duels, _ in published]
         row(name, *(f"{duels:,.0f}" for duels in (*costs, ours)), f"{min(costs) / ours:.1f}×", f"{wrong:.1%}")
 
 
-PARTS = [winner]
+def settings(scale):
+    """How many times fewer duels than the cheaper of `seq-eliminate` and `knockout`, away from the defaults."""
+    header("Setting", "Constant 0.6", "Bradley-Terry")
+    for n, change in [
+        (20, {"epsilon": 0.01}),
+        (20, {"epsilon": 0.2}),
+        (20, {"delta": 0.001}),
+        (2, {}),
+        (5, {}),
+        (1000, {}),
+    ]:
+        ratios = []
+        for model in (Constant(n), n):
+            runs = (20 if n == 1000 else 200) * scale
+            *published, ours = (repeat(trial, runs, model, name, **change)[:, 0].mean() for name in NAMES)
+            ratios.append(f"{min(published) / ours:.1f}×")
+        row(", ".join(f"{key} = {value}" for key, value in ({"n": n} | change).items()), *ratios)
+
+
+async def ranked(seed, model, **settings):
+    model = BradleyTerry.normal(model, seed=seed) if isinstance(model, int) else model
+    result = await tourney.Tournament(model, epsilon=0.05, seed=seed, **{"goal": "rank"} | settings).run()
+    return result.duels, result.certified and not result.correct
+
+
+def ranking(scale):
+    """Mean duels for a ranking at ε = 0.05 and δ = 0.1."""
+    header(
+        "Model",
+        "`merge-rank`",
+        "`certified`",
+        "Fewer by",
+        "Assuming SST",
+        "Fewer by",
+        "Wrong while certified",
+    )
+    for n, model, runs in [
+        (20, 20, 100),
+        (100, 100, 20),
+        *((n, Constant(n), runs) for n, runs in [(15, 100), (100, 20), (1000, 2)]),
+    ]:
+        theirs = repeat(ranked, runs * scale, model, algorithm="merge-rank")[:, 0].mean()
+        cells, wrong = [], 0
+        for assume in (None, "sst"):
+            duels, errors = repeat(ranked, runs * scale, model, assume=assume).T
+            cells += [f"{duels.mean():,.0f}", f"{theirs / duels.mean():.2g}×"]
+            wrong += errors.mean() / 2
+        name = "Bradley-Terry" if isinstance(model, int) else "constant 0.6"
+        row(f"{name}, n = {n}", f"{theirs:,.0f}", *cells, f"{wrong:.1%}")
+
+
+def validity(scale):
+    """The share of runs certified on a 3-cycle at 0.551, where every answer is wrong. δ allows 10%."""
+    header("Goal", "Concurrency 1", "32")
+    for goal in ({"goal": "winner"}, {"goal": "top", "k": 2}, {"goal": "rank"}):
+        shares = (
+            repeat(ranked, 300 * scale, Cycle(p=0.551), concurrency=c, **goal)[:, 1].mean() for c in (1, 32)
+        )
+        row(goal["goal"], *(f"{share:.1%}" for share in shares))
+
+
+PARTS = [winner, settings, ranking, validity]

@@ -2,6 +2,7 @@
 
 from tourney import models
 from tourney.api.calls import probabilities, rank, top, winner
+from tourney.api.estimate import estimate
 from tourney.api.metrics import Metrics
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
@@ -48,6 +49,7 @@ __all__ = [
     "borda_winners",
     "condorcet_winner",
     "copeland_winners",
+    "estimate",
     "events",
     "is_epsilon_maximum",
     "is_epsilon_ranking",

@@ -43,7 +43,7 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
         claim += ", with the one answer that each item gave to each" * plan.roster.performs
         claim += ", as this judge decided them." if plan.deterministic else "."
     conditions = [] if plan.deterministic else ["independent duels"]
-    conditions += [f"{_ASSUMPTIONS[name]} ({name})" for name in plan.algorithm.assumes]
+    conditions += [f"{_ASSUMPTIONS[name]} ({name})" for name in _assumed(plan, broker)]
     if conditions:
         claim += f" It assumes {' and '.join(conditions)}."
     return True, claim
@@ -56,10 +56,13 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
     if not algorithm.guarantee and broker.stopped in ("done", "budget"):
         return f"This is the best guess of {algorithm.name} after {counted(broker.ledger.duels, 'duel')}."
     if broker.stopped != "done":
-        reached = f", with {progress.cleared:,} of {counted(progress.claims, 'pair')} cleared"
-        ending = _ENDINGS[str(broker.stopped)] + (reached if progress.claims else "")
+        ending = _ENDINGS[str(broker.stopped)]
+        if progress.claims:
+            ending += f", with {progress.cleared:,} of {counted(progress.claims, 'pair')} cleared"
+        elif broker.story.phase and algorithm.guarantee:
+            ending += f" ({broker.story.phase})"
         return f"{ending}. This is the best answer so far."
-    for name in algorithm.assumes:
+    for name in _assumed(plan, broker):
         if plan.model and plan.model.properties.get(name) is False:
             return f"{algorithm.name} assumes {_ASSUMPTIONS[name]} ({name}), which this model breaks."
     if plan.settings.delta and _risk(plan, broker) > plan.settings.delta:
@@ -74,6 +77,11 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
     if plan.roster.performs and not plan.cases:
         return "Each item performed once, so all its duels judged one answer. Give cases to certify it."
     return None
+
+
+def _assumed(plan: Plan, broker: Broker) -> tuple[str, ...]:
+    assumed: tuple[str, ...] = broker.story.findings.get("assumes", plan.algorithm.assumes)
+    return assumed
 
 
 def _risk(plan: Plan, broker: Broker) -> float:

@@ -37,6 +37,7 @@ class Settings:
     epsilon: float | None = None
     delta: float | None = None
     algorithm: str | Play | None = None
+    assume: str | None = None
     seed: int | None = None
     cases: Iterable[Any] | None = None
     deterministic: bool | None = None
@@ -49,6 +50,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
             raise InputError(f"There is no goal {self.goal!r}. {suggest(str(self.goal), GOALS)}")
+        if self.assume not in (None, "sst"):
+            raise InputError(f"assume is {self.assume!r}. Give 'sst', or leave it out.")
         if not isinstance(self.deterministic, bool | None):
             raise InputError(f"deterministic is {self.deterministic!r}. Give True or False.")
         self._check("epsilon", numbers.Real, lambda x: 1e-6 <= x < 0.5, "a number from 0.000001 to below 0.5")
@@ -76,7 +79,7 @@ class Plan:
         self.roster = Roster((items.names or range(items.n)) if isinstance(items, Model) else items)
         if not len(self.roster):
             raise InputError("There are no items. Give at least one.")
-        self.k = _places(settings, len(self.roster))
+        self.k = places(settings, len(self.roster))
         self.cases = _cases(settings.cases)
         self.judge = self._judge(judge)
         self.deterministic = (
@@ -120,7 +123,7 @@ class Plan:
         return FunctionJudge(judge, with_cases=bool(self.cases))
 
 
-def _places(settings: Settings, n: int) -> int:
+def places(settings: Settings, n: int) -> int:
     if (settings.goal == "top") != (settings.k is not None):
         raise InputError("k says how many items the goal 'top' names. Give both, or neither.")
     if settings.k is not None and settings.k > n:
@@ -164,6 +167,8 @@ def _parameters(algorithm: Algorithm, settings: Settings, own: dict[str, Any]) -
     for key in own.keys() & takes.keys() if algorithm.source else ():
         _check_parameter(key, own[key], takes[key].annotation)
     given = dict(own)
+    if settings.assume and ("assume" in takes or takes_any):
+        given["assume"] = settings.assume
     for key, default in DEFAULTS.items():
         value = getattr(settings, key)
         if value is not None and (key in takes or takes_any):

@@ -37,6 +37,8 @@ class Result:
         self.stopped = broker.stopped or "interrupted"
         """"done", "budget", "cycle", "exhausted", "interrupted" or "failed"."""
         self.certified, self.guarantee = assess(plan, broker)
+        self.cleared, self.claims = broker.story.progress.cleared, broker.story.progress.claims
+        """How many of the pairs that the guarantee needs were proven."""
         self.goal = plan.settings.goal
         self._plan = plan
         self._k = plan.k
@@ -143,6 +145,8 @@ class Result:
         fields = (
             "certified",
             "guarantee",
+            "cleared",
+            "claims",
             "correct",
             "chance",
             "clear",

@@ -10,6 +10,7 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "algorithm": (str, "NAME", "the algorithm; `tourney list` shows them"),
     "epsilon": (float, "E", "nobody may beat the winner with probability above 1/2 + E"),
     "delta": (float, "D", "the chance of a wrong guarantee is at most D"),
+    "assume": (str, "sst", "let a certified ranking's proven pairs imply others"),
     "budget": (int, "DUELS", "play at most this many duels"),
     "seconds": (float, "S", "stop after this many seconds"),
     "seed": (int, "N", "the same seed gives the same run"),

@@ -24,6 +24,7 @@ class AlgorithmTable(Table):
     name: str | None = None
     goal: Literal["winner", "top", "rank", "probabilities"] | None = None
     k: int | None = None
+    assume: Literal["sst"] | None = None
     epsilon: float | None = None
     delta: float | None = None
     concurrency: int | None = None

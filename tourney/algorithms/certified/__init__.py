@@ -5,67 +5,56 @@ import math
 import numpy as np
 
 from tourney.algorithms.catalog import Promise, algorithm
+from tourney.algorithms.certified.arrange import Defeats, amend, respect
 from tourney.algorithms.certified.claims import Claims
+from tourney.algorithms.certified.declare import declare
 from tourney.algorithms.certified.record import Record
 from tourney.algorithms.certified.scout import scout
-from tourney.engine.arena import Arena, Concede
-from tourney.stats.arrays import Ints
+from tourney.engine.arena import Arena
 
-REHEARSAL_NATS = 0.5
-# How sure we must be that a rival is ahead before changing candidate. Leaving an attempt costs δ.
-REHEARSAL_PATIENCE = 0.9
-ATTEMPT_PATIENCE = 0.993
 FIRST_SHARE = 0.85
 
 
-@algorithm("certified", guarantee=Promise.EPSILON, source="tourney")
-async def certified(arena: Arena, *, epsilon: float, delta: float) -> int:
-    """Scout a candidate cheaply, then prove on fresh duels that no rival beats it by more than ε."""
+@algorithm("certified", goals=("winner", "top", "rank"), guarantee=Promise.EPSILON, source="tourney")
+async def certified(arena: Arena, *, epsilon: float, delta: float, assume: str | None = None) -> None:
+    """Scout an answer cheaply, then prove on fresh duels that no item beats one above it by more than ε.
+
+    With `assume="sst"`, a ranking's proven pairs imply others.
+    """
+    n, k = arena.n, arena.k
+    pairs = n * (n - 1) // 2 if arena.goal == "rank" else k * (n - k)
+    if not pairs:
+        return arena.propose(arena.items)
+    chained = assume == "sst" and arena.goal == "rank"
+    arena.report(assumes=("SST",) if chained else ())
     record = Record(arena)
     order = await scout(arena, record, epsilon)
-    if arena.n == 1:
-        return 0
-    unseat = math.log((arena.n - 1) / delta)
-    beaten_by = np.full(arena.n, -1)
-    doubted: dict[int, list[int]] = {}
-    attempt = 0
-    reason = "won the scouting"
-    while (beaten_by < 0).any():
-        candidate = int(order[beaten_by[order] < 0][0])
-        arena.propose([candidate])
-        arena.anchor(candidate, reason)
-        rivals = order[order != candidate]
-        again = np.isin(rivals, doubted.setdefault(candidate, []))
-        claims = Claims(arena, record, np.full_like(rivals, candidate), rivals, again, epsilon)
+    defeats: Defeats = {}
+    doubted = np.zeros(0, dtype=np.int64)  # claims upset before, as upper * n + rival
+    attempt, reason = 0, "led the scouting"
+    while True:
+        arena.propose(order[:k])
+        arena.anchor(order[0], reason)
+        declared = declare(arena, record, order, epsilon, chained, doubted)
+        claims = Claims(arena, record, declared, doubted, epsilon, unseat=math.log(pairs / delta))
         arena.phase("rehearsing")
-        upset = await claims.test(REHEARSAL_NATS, REHEARSAL_PATIENCE, unseat, shown=False)
-        if upset is None:
+        upsets = await claims.rehearse()
+        if not upsets:
             attempt += 1
             arena.phase(f"certifying, attempt {attempt}")
-            upset = await claims.test(
-                -math.log(delta * _share(attempt)), ATTEMPT_PATIENCE, unseat, shown=True
-            )
-        if upset is None:
-            return candidate
-        doubted[candidate].append(upset.rival)
-        if upset.proven:
-            beaten_by[candidate] = upset.rival
-        order = np.concatenate([[upset.rival], order[order != upset.rival]])
-        score = f"{upset.wins:,} to {upset.duels - upset.wins:,}"
-        reason = f"led {score}" if beaten_by[upset.rival] < 0 else f"next in line, after a defeat by {score}"
-    arena.report(cycle=_cycle(beaten_by, int(order[0])))
-    raise Concede("cycle", "Every item is beaten by another, though one may still come within ε of all.")
+            upsets = await claims.certify(-math.log(delta * share(attempt)))
+        if not upsets:
+            return None
+        upsets = upsets if arena.goal == "rank" else upsets[:1]
+        for upset in upsets:
+            doubted = np.append(doubted, upset.upper * n + upset.rival)
+            if upset.proven:
+                defeats.setdefault(upset.upper, []).append(upset.rival)
+        order = respect(arena, await amend(arena, record, order, upsets, epsilon), defeats)
+        score = f"{upsets[0].wins:,} to {upsets[0].duels - upsets[0].wins:,}"
+        reason = f"led {score}" if order[0] == upsets[0].rival else f"next in line, after an upset by {score}"
 
 
-def _cycle(beaten_by: Ints, item: int) -> list[int]:
-    """Follow the defeats from `item` until one repeats. Each of the result beats the next."""
-    path: dict[int, int] = {}
-    while item not in path:
-        path[item] = len(path)
-        item = int(beaten_by[item])
-    return list(path)[path[item] :][::-1]
-
-
-def _share(attempt: int) -> float:
+def share(attempt: int) -> float:
     """The part of δ that an attempt may spend. The parts sum to 1."""
-    return FIRST_SHARE if attempt == 1 else (1 - FIRST_SHARE) * 2 / (attempt * (attempt + 1))
+    return FIRST_SHARE if attempt == 1 else (1 - FIRST_SHARE) * 12 / (attempt * (attempt + 1) * (attempt + 2))

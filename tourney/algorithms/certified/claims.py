@@ -1,22 +1,29 @@
-"""Testing a set of claims, each that a rival does not beat the item above it by more than ε."""
+"""Testing declared claims, the most threatened first."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tourney.algorithms.certified.record import Record
+from tourney.algorithms.certified.declare import Declared
+from tourney.algorithms.certified.record import Record, fill_workers
 from tourney.engine.arena import Arena
 from tourney.engine.events import Progress
-from tourney.stats.arrays import Bools, Floats, Ints
-from tourney.stats.evidence import Chances
+from tourney.stats.arrays import Floats, Ints
+from tourney.stats.evidence import Chances, clearing
 
+REHEARSAL_NATS = 0.5
+STRICT_NATS = 1.0  # more for a strict claim, which is declared on little evidence
+# How sure we must be that a rival is ahead before changing the answer. Leaving an attempt costs δ.
+REHEARSAL_PATIENCE = 0.9
+ATTEMPT_PATIENCE = 0.993
 FOCUS = 0.3  # a round plays the rivals at least this threatening, compared with the worst
 CALM = 0.02  # or all of them, once their threats sum to less than this
 SHORT_MATCH = 8
+LONG_LOOK = 0.01  # times claims / ε²: the duels that a pair gets before mere doubt ends an attempt
 
 
 class Upset(NamedTuple):
-    """A rival seems to beat the item above it."""
+    """A rival seems to beat the item above it, or is proven to."""
 
     upper: int
     rival: int
@@ -27,88 +34,113 @@ class Upset(NamedTuple):
 
 class Claims:
     def __init__(
-        self, arena: Arena, record: Record, upper: Ints, rival: Ints, doubted: Bools, epsilon: float
+        self, arena: Arena, record: Record, declared: Declared, doubted: Ints, epsilon: float, unseat: float
     ) -> None:
-        """List the claims most doubtful first. One already `doubted` is given up only on proof."""
-        self.upper, self.rival = upper, rival
+        """A rival is proven better at `unseat` nats. A claim already `doubted` is given up only on proof."""
+        self._upper, self._rival, self._strict, apart = declared
         self._arena = arena
         self._record = record
-        self._doubted = doubted
         self._epsilon = epsilon
+        self._unseat = unseat
+        self._null = 0.5 + epsilon * ~self._strict
+        self._trusted = ~np.isin(self._upper * arena.n + self._rival, doubted)
         self._chances = Chances(epsilon)
-        self._wins, self._duels = record.between(rival, upper)
+        self._wins, self._duels = record.between(self._rival, self._upper)
         self._likelihood = self._chances.likelihood(self._wins, self._duels)
         self._prior = self._chances.prior(self._likelihood)
-        suspicion = 1 / np.arange(1, len(upper) + 1)
+        suspicion = 1 / apart
         self._suspicion = suspicion / suspicion.mean()
 
-    async def test(self, level: float, patience: float, unseat: float, *, shown: bool) -> Upset | None:
-        """Play fresh duels until every claim has `level` nats of evidence, or one is upset.
+    async def rehearse(self) -> list[Upset]:
+        """A cheap look for upsets. It proves nothing, so it may count the duels already played."""
+        every = np.arange(len(self._upper))
+        self._arena.emit(Progress(0, len(every)))
+        evidence = clearing(self._bet(every), self._null, self._wins, self._duels)
+        return await self._test(
+            np.maximum(evidence, 0) - STRICT_NATS * self._strict, REHEARSAL_NATS, REHEARSAL_PATIENCE, 0
+        )
 
-        An upset is `unseat` nats against the rival being no better, or a threat above `patience`.
-        """
-        chances = self._chances
-        evidence = np.zeros(len(self.upper))
-        open_ = played = np.arange(len(self.upper))
+    async def certify(self, nats: float) -> list[Upset]:
+        """No upsets means that fresh duels alone gave every claim this much evidence."""
+        # Starting again costs every claim's duels, so one pair is worth a long look first.
+        long_look = 1 + LONG_LOOK * len(self._upper) / self._epsilon**2
+        return await self._test(np.zeros(len(self._upper)), nats, ATTEMPT_PATIENCE, long_look)
+
+    async def _test(self, evidence: Floats, level: float, patience: float, long_look: float) -> list[Upset]:
+        """Play until every claim's evidence reaches the level, or some are upset. A rehearsal has no long look."""
+        open_ = played = np.arange(len(evidence))
         while True:
-            if self._arena.deterministic and (upset := self._settle_exactly(played, evidence)):
-                return upset
+            if self._arena.deterministic and (upsets := self._settle_exactly(played, evidence)):
+                return upsets
             open_ = open_[evidence[open_] < level]
-            if shown:
+            if long_look:
                 self._arena.emit(Progress(len(evidence) - len(open_), len(evidence)))
             if not len(open_):
-                return None
-            self._prior = chances.prior(self._likelihood, self._prior)
-            posterior = self._likelihood[open_] * self._prior
-            posterior[:, chances.ahead] *= self._suspicion[open_, None]
-            threat = posterior @ chances.ahead / posterior.sum(axis=1)
-            if upset := self._upset(open_, threat, patience, unseat):
-                return upset
-            chosen = np.argsort(-threat, kind="stable")
-            if threat.sum() > CALM:
-                chosen = chosen[: max(np.count_nonzero(threat >= FOCUS * threat.max()), len(chosen) // 20)]
-            played = open_[chosen]
-            bet = chances.bet(posterior[chosen])
-            duels = self._lengths(played, (level - evidence[played]) / chances.best_gain(bet))
-            wins = await self._record.play(self.rival[played], self.upper[played], duels)
-            evidence[played] += chances.clearing(bet, wins, duels)
+                return []
+            threat = self._threat(open_)
+            if upsets := self._upsets(open_, threat, patience, long_look):
+                return upsets
+            played = open_[_most_threatening(threat)]
+            bet, null = self._bet(played), self._null[played]
+            duels = self._lengths(played, (level - evidence[played]) / np.log((1 - bet) / (1 - null)))
+            wins = await self._record.play(self._rival[played], self._upper[played], duels)
+            evidence[played] += clearing(bet, null, wins, duels)
             self._wins[played] += wins
             self._duels[played] += duels
-            self._likelihood[played] = chances.likelihood(self._wins[played], self._duels[played])
+            self._likelihood[played] = self._chances.likelihood(self._wins[played], self._duels[played])
+            self._prior = self._chances.prior(self._likelihood, self._prior)
+
+    def _bet(self, claims: Ints) -> Floats:
+        bet = self._chances.bet(self._likelihood[claims], self._prior)
+        return np.minimum(bet, self._null[claims] - self._epsilon / 2)
+
+    def _threat(self, claims: Ints) -> Floats:
+        """Each rival's chance of being ahead."""
+        likelihood, ahead = self._likelihood[claims], self._prior * self._chances.ahead
+        danger = likelihood.dot(ahead) * self._suspicion[claims]
+        return np.asarray(danger / (danger + likelihood.dot(self._prior - ahead)))
 
     def _lengths(self, played: Ints, needed: Floats) -> Ints:
         """Little more than the duels `needed` if the rival lost them all, so that few are wasted."""
-        longest = np.maximum(SHORT_MATCH, self._duels[played] / 5)
-        shortest = np.sqrt(self._duels[played]) / 4
-        duels: Ints = np.ceil(np.clip(np.maximum(needed, 1.5 * (needed - 1)), shortest, longest)).astype(
-            np.int64
-        )
-        # Give idle workers something to do, as long as that stays a small part of the bill.
-        spare = min(-int(duels.sum()) % self._arena.concurrency, self._arena.spent // 40)
-        duels += spare // len(duels)
-        duels[: spare % len(duels)] += 1
-        return duels
+        so_far = self._duels[played]
+        duels = np.maximum(np.maximum(needed, 1.5 * (needed - 1)), np.sqrt(so_far) / 4)
+        duels = np.minimum(duels, np.maximum(SHORT_MATCH, so_far / 5))
+        return fill_workers(self._arena, np.ceil(duels).astype(np.int64))
 
-    def _upset(self, open_: Ints, threat: Floats, patience: float, unseat: float) -> Upset | None:
-        ahead = 2 * self._wins[open_] > self._duels[open_]
-        open_, threat = open_[ahead], threat[ahead]
-        if not len(open_):
-            return None
-        proven = self._chances.unseating(self._wins[open_], self._duels[open_]) >= unseat
-        alarm = proven + threat * ~self._doubted[open_]
-        worst = int(alarm.argmax())
-        return self._named(open_[worst], bool(proven[worst])) if alarm[worst] > patience else None
+    def _upsets(self, claims: Ints, threat: Floats, patience: float, long_look: float) -> list[Upset]:
+        wins, duels = self._wins[claims], self._duels[claims]
+        margin = wins / np.maximum(duels, 1) - 0.5
+        # A strict claim between equals would never clear, nor be disproved.
+        overdue = duels * self._epsilon**2 > (10 if long_look else 0.3)
+        stuck = self._strict[claims] & overdue & (margin > -0.7 * self._epsilon)
+        false = (margin + 0.5 - self._null[claims]) * np.sqrt(duels) > 1  # two standard errors
+        watched = stuck | ((margin > 0) & (false | (duels >= long_look)))
+        if not watched.any():
+            return []
+        claims, threat = claims[watched], threat[watched]
+        proven = self._chances.unseating(wins[watched], duels[watched]) >= self._unseat
+        alarm = proven + stuck[watched] + threat * self._trusted[claims]
+        worst = np.argsort(-alarm)[: np.count_nonzero(alarm > patience)]
+        return [self._upset(claims[index], proven[index]) for index in worst]
 
-    def _settle_exactly(self, played: Ints, evidence: Floats) -> Upset | None:
+    def _settle_exactly(self, claims: Ints, evidence: Floats) -> list[Upset]:
         """Decide the claims that a deterministic judge's remaining answers could not change."""
-        for claim in played.tolist():
-            least, most = self._arena.known(int(self.rival[claim]), int(self.upper[claim]))
-            if most <= 0.5 + self._epsilon:
+        upsets = []
+        for claim in claims.tolist():
+            least, most = self._arena.known(int(self._rival[claim]), int(self._upper[claim]))
+            if most < 0.5 or (most <= self._null[claim] and not self._strict[claim]):
                 evidence[claim] = np.inf
             elif least > 0.5:
-                return self._named(claim, proven=True)
-        return None
+                upsets.append(self._upset(claim, proven=True))
+        return upsets
 
-    def _named(self, claim: int, proven: bool) -> Upset:
-        upper, rival = int(self.upper[claim]), int(self.rival[claim])
-        return Upset(upper, rival, proven, int(self._wins[claim]), int(self._duels[claim]))
+    def _upset(self, claim: int, proven: bool) -> Upset:
+        upper, rival = int(self._upper[claim]), int(self._rival[claim])
+        return Upset(upper, rival, bool(proven), int(self._wins[claim]), int(self._duels[claim]))
+
+
+def _most_threatening(threat: Floats) -> Ints:
+    order = np.argsort(-threat)
+    if threat.sum() < CALM:
+        return order
+    return order[: max(np.count_nonzero(threat >= FOCUS * threat[order[0]]), len(order) // 20)]

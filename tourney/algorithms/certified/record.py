@@ -1,32 +1,52 @@
 """Every duel that `certified` has played, totalled by pair."""
 
+from typing import Any
+
 import numpy as np
 
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Ints
+from tourney.stats.tally import Tally
 
 
 class Record:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._rounds = [np.zeros((4, 0), dtype=np.int64)]  # rows: a, b, a's wins, duels
+        self._table: Any = None
+        self._rounds = [np.zeros((4, 0), dtype=np.int64)]  # rows: a, b, a's wins, b's wins
 
     async def play(self, a: Ints, b: Ints, duels: Ints) -> Ints:
+        """The wins of each a."""
         wins = await self._arena.round(a, b, duels)
-        self._rounds.append(np.array([a, b, wins, duels]))
+        self._rounds.append(np.array([a, b, wins, duels - wins]))
         return wins
 
     def between(self, a: Ints, b: Ints) -> tuple[Ints, Ints]:
         """The wins of each a over its b, and their duels."""
-        self._rounds = [np.concatenate(self._rounds, axis=1)]
-        first, second, wins, duels = self._rounds[0]
-        n = self._arena.n
-        order = np.argsort(a * n + b)
-        wanted = (a * n + b)[order]
-        totals = np.zeros((2, len(a)), dtype=np.int64)
-        for keys, won in ((first * n + second, wins), (second * n + first, duels - wins)):
-            places = np.minimum(np.searchsorted(wanted, keys), len(a) - 1)
-            found = wanted[places] == keys
-            np.add.at(totals[0], order[places[found]], won[found])
-            np.add.at(totals[1], order[places[found]], duels[found])
-        return totals[0], totals[1]
+        wins, losses = self._wins()[np.concatenate([a, b]), np.concatenate([b, a])].reshape(2, -1)
+        return wins, wins + losses
+
+    def tally(self) -> Tally:
+        table = self._wins().tocoo()
+        none = np.zeros_like(table.data)
+        return Tally(
+            self._arena.n, table.row.astype(np.int64), table.col.astype(np.int64), table.data, none, none
+        )
+
+    def _wins(self) -> Any:
+        from scipy.sparse import csr_array
+
+        if self._rounds:
+            a, b, wins, losses = np.concatenate(self._rounds, axis=1)
+            cells = np.concatenate([a, b]), np.concatenate([b, a])
+            added = csr_array((np.concatenate([wins, losses]), cells), shape=(self._arena.n,) * 2)
+            self._table, self._rounds = added if self._table is None else self._table + added, []
+        return self._table
+
+
+def fill_workers(arena: Arena, duels: Ints) -> Ints:
+    """Lengthen a round so that no worker idles, as long as that stays a small part of the bill."""
+    if arena.concurrency > 1:
+        spare = min(-int(duels.sum()) % arena.concurrency, arena.spent // 40)
+        duels = duels + spare // len(duels) + (np.arange(len(duels)) < spare % len(duels))
+    return duels
