@@ -45,38 +45,60 @@ async def wrong_while_certified(model, runs, *, live=False, **settings):
     return wrong
 
 
+@pytest.fixture
+def misled(monkeypatch):
+    """Scouting gives the worst order and nothing is rehearsed, so only the proof stands in the way."""
+
+    async def backwards(arena, *_):
+        return np.arange(arena.n)[::-1]
+
+    async def nothing(self):
+        return []
+
+    monkeypatch.setattr(certified, "scout", backwards)
+    monkeypatch.setattr(certified.Claims, "rehearse", nothing)
+
+
 @pytest.mark.parametrize("goal", GOALS, ids=lambda goal: goal["goal"])
 @pytest.mark.parametrize("concurrency", [1, 32])
 @pytest.mark.parametrize(
     ("model", "live"),
-    [(NO_RIGHT_ANSWER, False), (BradleyTerry(np.linspace(0, 0.41, 4)), False), (Constant(3, 0.601), True)],
+    [(NO_RIGHT_ANSWER, False), (BradleyTerry(np.linspace(0.41, 0, 3)), False), (NO_RIGHT_ANSWER, True)],
     ids=["cycle", "near ties", "ties and seat bias"],
 )
-async def test_is_rarely_wrong_while_certified(goal, concurrency, model, live):
-    wrong = await wrong_while_certified(model, 80, live=live, concurrency=concurrency, **goal)
-    assert wrong <= most_failures(80, 0.1)
-
-
-@pytest.mark.parametrize("goal", GOALS, ids=lambda goal: goal["goal"])
-async def test_that_check_fails_when_the_threshold_is_loosened(goal, monkeypatch):
-    monkeypatch.setattr(certified, "share", lambda attempt: 8)
-    assert await wrong_while_certified(NO_RIGHT_ANSWER, 80, **goal) > most_failures(80, 0.1)
+async def test_is_rarely_wrong_unless_the_threshold_is_loosened(
+    goal, concurrency, model, live, misled, monkeypatch
+):
+    settings = {"live": live, "concurrency": concurrency, "budget": 2000} | goal
+    assert await wrong_while_certified(model, 60, **settings) <= most_failures(60, 0.1)
+    monkeypatch.setattr(certified, "share", lambda attempt: 9.5)
+    assert await wrong_while_certified(model, 60, **settings) > most_failures(60, 0.1)
 
 
 async def test_the_attempts_share_no_more_than_delta():
     assert 0.9999 < sum(map(certified.share, range(1, 10_000))) <= 1
 
 
-async def test_chained_claims_are_rarely_wrong():
-    """Neighbours are within ε of each other, but items two apart are not."""
-    model = BradleyTerry(np.arange(5) * 0.21)
-    assert await wrong_while_certified(model, 80, goal="rank", assume="sst") <= most_failures(80, 0.1)
+async def test_chained_claims_are_rarely_wrong_unless_loose_ones_chain(misled, monkeypatch):
+    """Neighbours are well within ε of each other, but the ends are not."""
+    model, settings = BradleyTerry(np.linspace(0.42, 0, 5)), {"goal": "rank", "assume": "sst"}
+    assert await wrong_while_certified(model, 40, **settings) <= most_failures(40, 0.1)
+    neighbours = np.arange(4), np.arange(1, 5), np.zeros(4, dtype=bool)
+    monkeypatch.setitem(_unimplied.__globals__, "_unimplied", lambda *_: neighbours)
+    assert await wrong_while_certified(model, 40, **settings) > most_failures(40, 0.1)
+
+
+async def test_assuming_sst_does_not_certify_against_the_duels_it_saw():
+    async def five_cycle(a, b):
+        return a if (a - b) % 5 in (1, 2) else b
+
+    assert (await tourney.rank(range(5), five_cycle, epsilon=0.05, assume="sst", seed=1)).stopped == "cycle"
 
 
 async def test_declared_chains_imply_every_pair_with_at_most_one_loose_link():
     rng = np.random.default_rng(1)
     for _ in range(50):
-        i, j, strict = _unimplied(np.triu(rng.random((8, 8)) < 0.4, 1))
+        i, j, strict = _unimplied(np.triu(rng.random((8, 8)) < 0.4, 1), np.zeros((8, 8), dtype=bool))
         step, loose = np.eye(8), np.eye(8)
         step[i[strict], j[strict]] = loose[i[~strict], j[~strict]] = 1
         chains = np.linalg.matrix_power(step, 8)
@@ -126,7 +148,7 @@ async def test_a_budget_that_ends_first_says_how_far_it_got():
     assert 0 < cut.cleared < 28
 
 
-@pytest.mark.parametrize("goal", GOALS, ids=lambda goal: goal["goal"])
+@pytest.mark.parametrize("goal", [*GOALS, {"goal": "rank", "assume": "sst"}], ids=str)
 async def test_the_estimate_is_right_to_a_factor_of_two(goal):
     for model, expected in zip(
         (Constant(8, 0.8), Matrix(np.full((8, 8), 0.5))), tourney.estimate(8, **goal), strict=True

@@ -19,8 +19,8 @@ class Estimate(NamedTuple):
 def estimate(
     n: int,
     *,
-    epsilon: float = DEFAULTS["epsilon"],
-    delta: float = DEFAULTS["delta"],
+    epsilon: float | None = None,
+    delta: float | None = None,
     goal: str = "winner",
     k: int | None = None,
     assume: str | None = None,
@@ -29,6 +29,7 @@ def estimate(
     settings = Settings(goal=goal, k=k, epsilon=epsilon, delta=delta, assume=assume)
     if not isinstance(n, int) or n < 1 or goal == "probabilities":
         raise InputError("Give a number of items, 1 or more, and the goal 'winner', 'top' or 'rank'.")
+    epsilon, delta = epsilon or DEFAULTS["epsilon"], delta or DEFAULTS["delta"]
     chained = assume == "sst" and goal == "rank"
     range_ = duels_needed(n, places(settings, n), goal, epsilon, -math.log(delta * share(1)), chained)
     return Estimate(*(int(float(f"{duels:.2g}")) for duels in range_))

@@ -12,7 +12,7 @@ from tourney.stats.arrays import Floats, Ints
 from tourney.stats.evidence import Chances, clearing
 
 REHEARSAL_NATS = 0.5
-STRICT_NATS = 1.0  # more for a strict claim, which is declared on little evidence
+STRICT_NATS = 2.5  # more for a strict claim, which is declared on little evidence
 # How sure we must be that a rival is ahead before changing the answer. Leaving an attempt costs δ.
 REHEARSAL_PATIENCE = 0.9
 ATTEMPT_PATIENCE = 0.993

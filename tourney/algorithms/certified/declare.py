@@ -28,28 +28,31 @@ def declare(
         i, j = np.repeat(np.arange(k), n - k), np.tile(np.arange(k, n), k)
         strict = np.zeros(len(i), dtype=bool)
     elif chained:
-        i, j, strict = _unimplied(_clear_wins(record, order, epsilon, doubted))
+        i, j, strict = _unimplied(*_looks(record, order, epsilon, doubted))
     else:
         i, j = np.triu_indices(n, 1)
         strict = np.zeros(len(i), dtype=bool)
     return Declared(order[i], order[j], strict, j - i)
 
 
-def _clear_wins(record: Record, order: Ints, epsilon: float, doubted: Ints) -> Bools:
-    """[i, j]: the item in place i looks far enough above that in j for a strict win to be cheap to prove."""
+def _looks(record: Record, order: Ints, epsilon: float, doubted: Ints) -> tuple[Bools, Bools]:
+    """By places [i, j]: where i is far enough ahead of j to prove a strict win cheaply, and where it trails."""
     n = len(order)
     i, j = np.triu_indices(n, 1)
     wins, duels = record.between(order[i], order[j])
-    clear = np.zeros((n, n), dtype=bool)
-    leads = wins - duels / 2 > np.maximum(epsilon * duels, np.sqrt(duels) / 2)
-    clear[i, j] = leads & ~np.isin(order[i] * n + order[j], doubted)
-    return clear
+    lead, noise = 2 * wins - duels, np.sqrt(duels)
+    ahead, behind = np.zeros((2, n, n), dtype=bool)
+    ahead[i, j] = (lead > np.maximum(2 * epsilon * duels, noise)) & ~np.isin(order[i] * n + order[j], doubted)
+    behind[i, j] = lead < -2.5 * noise
+    # Among close items, strict claims stall and cost more than the pairs that they would imply.
+    return ahead & (ahead.diagonal(1).mean() > 0.75), behind
 
 
-def _unimplied(wins: Bools) -> tuple[Ints, Ints, Bools]:
+def _unimplied(wins: Bools, contradicted: Bools) -> tuple[Ints, Ints, Bools]:
     """Under SST, a chain of strict wins with at most one ε-claim in it implies the ε-claim of its ends.
 
-    Two ε-claims imply nothing, since their margins can add up.
+    Two ε-claims imply nothing, since their margins can add up. A pair whose duels so far have
+    contradicted the order is tested even if it is implied, as SST itself may be false.
     """
     reached = wins.copy()
     for place in reversed(range(len(wins))):
@@ -57,5 +60,5 @@ def _unimplied(wins: Bools) -> tuple[Ints, Ints, Bools]:
     loose = np.triu(~reached, 1)
     step, rest = wins.astype(np.float32), loose.astype(np.float32)
     strict = wins & (step @ reached.astype(np.float32) == 0)
-    i, j = np.nonzero(strict | (loose & (step @ rest + rest @ step == 0)))
+    i, j = np.nonzero(strict | contradicted | (loose & (step @ rest + rest @ step == 0)))
     return i, j, strict[i, j]
