@@ -174,7 +174,7 @@ class Desk:
                 if isinstance(entry, Exception):
                     raise entry
         case = (self._terms.cases[call.case],) if self._terms.cases else ()
-        return await self._terms.judge(Question(entries[0], entries[1], case, call.seed))
+        return (await self._terms.judge(Question(entries[0], entries[1], case, call.seed))).value
 
     async def _recover(self, call: Call, error: Exception, failures: int) -> None:
         """Wait before the next try, or end the run."""

@@ -1,7 +1,8 @@
-"""What the broker asks of any judge."""
+"""What the broker asks of any judge, and of an item that performs."""
 
 import asyncio
 import enum
+import functools
 import inspect
 import math
 from collections.abc import Awaitable, Callable
@@ -18,6 +19,8 @@ class Verdict(enum.Enum):
     FIRST = "first"
     SECOND = "second"
     TIE = "tie"
+    SKIP = "skip"
+    """No opinion. It is no duel, and the run does not ask it again."""
 
 
 @dataclass(slots=True)
@@ -31,16 +34,92 @@ class Question:
     seed: int
 
 
-class Judge:
-    """Decides duels, one call each. Time-outs and retries belong to the broker."""
+@dataclass(frozen=True, slots=True)
+class Usage:
+    cost: float = 0.0
+    input_tokens: int = 0
+    output_tokens: int = 0
 
+
+@dataclass(slots=True)
+class Answer:
+    value: Any
+    """A judge's Verdict, or a performer's answer to the case."""
+    reason: str = ""
+    usage: Usage | None = None
+    """None if unknown, and then the call's whole price is charged."""
+
+
+class CallError(JudgeError):
+    """A failed call that says what it used (by default nothing), or how long all calls should wait."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        final: bool = False,
+        usage: Usage | None = Usage(),  # noqa: B008
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message, final=final)
+        self.usage = usage
+        self.retry_after = retry_after
+
+
+class Service:
+    """Something that the broker calls. Time-outs, retries, rate and money are the broker's business."""
+
+    identity = ""
+    """Which judge this is. A journal holds the answers of one."""
+    revision = ""
+    """All else that can change its answers, such as a rubric. Answers to another revision are not reused."""
+    priced = False
+    """Whether `price` can be trusted to keep a budget in money."""
+
+    async def close(self) -> None:
+        """Let go of what a run opened. Another run may follow."""
+
+
+class Judge(Service):
     deterministic = False
     """Whether it would repeat itself if asked the same question again."""
+    seat_blind = False
+    """Whether a pair with its seats swapped is still the same question."""
+    concurrency = 1
+    timeout: float | None = None
+    """These two are defaults, which a run's settings override."""
     backoff = 0.02
     """Seconds before the first retry."""
 
-    async def __call__(self, question: Question) -> Verdict:
+    async def __call__(self, question: Question) -> Answer:
         raise NotImplementedError
+
+    def price(self, question: Question) -> float:
+        """The most that the call can cost."""
+        return 0.0
+
+    def describe(self, question: Question) -> str:
+        """Exactly what the call would ask."""
+        return f"{self.identity}({', '.join(map(repr, (question.first, question.second, *question.case)))})"
+
+
+class Performer(Service):
+    """Gives an item's answer to a case. `case` holds the case, or nothing in a run without cases."""
+
+    async def __call__(self, case: tuple[Any, ...]) -> Answer:
+        raise NotImplementedError
+
+    def price(self, case: tuple[Any, ...]) -> float:
+        return 0.0
+
+
+class FunctionPerformer(Performer):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.identity = qualified_name(function)
+        self._function = off_loop(function)
+
+    async def __call__(self, case: tuple[Any, ...]) -> Answer:
+        return Answer(await self._function(*case))
 
 
 class Odds(Protocol):
@@ -51,6 +130,18 @@ class Odds(Protocol):
     def margin(self, a: Any, b: Any) -> Any: ...
 
     def tie_chance(self, a: Any, b: Any) -> Any: ...
+
+
+def qualified_name(function: Any) -> str:
+    """What a function is known by in a journal. A lambda has no name, so its constants and names stand in."""
+    if isinstance(function, functools.partial):
+        return f"{qualified_name(function.func)}{function.args}{function.keywords}"
+    name: str = getattr(function, "__qualname__", type(function).__qualname__)
+    if name.endswith("<lambda>"):
+        code = function.__code__
+        constants = [constant for constant in code.co_consts if not inspect.iscode(constant)]
+        name += f"{code.co_names}{constants}{code.co_code.hex()}"
+    return name
 
 
 def off_loop(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tourney.engine.items import names_itself
-from tourney.engine.judge import Judge, Question, Verdict, off_loop
+from tourney.engine.judge import Answer, Judge, Question, Verdict, off_loop, qualified_name
 from tourney.errors import InputError, JudgeError
 
 
@@ -19,11 +19,12 @@ class FunctionJudge(Judge):
                 f"The judge is {function!r}. Give a function that takes two items and returns the better."
             )
         _check_signature(function, ("a", "b", "case") if with_cases else ("a", "b"))
+        self.identity = qualified_name(function)
         self._function = off_loop(function)
 
-    async def __call__(self, question: Question) -> Verdict:
+    async def __call__(self, question: Question) -> Answer:
         answer = await self._function(question.first, question.second, *question.case)
-        return _verdict(answer, question.first, question.second)
+        return Answer(_verdict(answer, question.first, question.second))
 
 
 def _verdict(answer: Any, first: Any, second: Any) -> Verdict:

@@ -2,22 +2,23 @@
 
 import anyio
 
-from tourney.engine.judge import Judge, Question, Verdict
+from tourney.engine.judge import Answer, Judge, Question, Verdict
 from tourney.models.base import Model
 
 
 class ModelJudge(Judge):
     def __init__(self, model: Model, latency: float = 0.0) -> None:
+        self.identity = repr(model)
         self._model = model
         self._latency = latency
         self._position = {name: position for position, name in enumerate(model.names or ())}
 
-    async def __call__(self, question: Question) -> Verdict:
+    async def __call__(self, question: Question) -> Answer:
         if self._latency:
             await anyio.sleep(self._latency)
         a, b = (self._position.get(item, item) for item in (question.first, question.second))
         tie = self._model.tie_chance(a, b)
         luck = question.seed / 2**32
         if luck < tie:
-            return Verdict.TIE
-        return Verdict.FIRST if luck < 0.5 + self._model.margin(a, b) + tie / 2 else Verdict.SECOND
+            return Answer(Verdict.TIE)
+        return Answer(Verdict.FIRST if luck < 0.5 + self._model.margin(a, b) + tie / 2 else Verdict.SECOND)
