@@ -23,6 +23,10 @@ class JudgeError(TourneyError):
         self.final = final
 
 
+class JournalError(TourneyError):
+    """The journal could not be written."""
+
+
 class AlgorithmError(TourneyError):
     """An algorithm raised an error or misused its arena."""
 

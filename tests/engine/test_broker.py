@@ -11,6 +11,7 @@ from scipy.stats import binom
 import tourney
 from tests.support import FALSE_ALARM, all_ties, edges, frozen, larger, noisy
 from tourney import Budget, Item
+from tourney.engine.judge import CallError
 from tourney.models import Constant
 from tourney.stats.rules import Band
 
@@ -227,3 +228,44 @@ async def test_a_stray_cancellation_is_a_failed_call():
 
     with pytest.raises(tourney.JudgeError, match="cancelled"):
         await tourney.winner([Item(1, perform=perform), 2], larger, algorithm=forever)
+
+
+async def test_a_money_cap_holds_at_any_concurrency():
+    calls = []
+    judge = noisy(delays=random.Random(1), calls=calls)
+    result = await tourney.winner(
+        range(30), judge, algorithm=all_pairs, budget=Budget(cost=1), price=0.03, concurrency=64
+    )
+    assert (len(calls), result.duels, result.stopped) == (33, 33, "budget")
+
+
+async def test_a_rate_limit_spaces_the_calls():
+    result = await tourney.winner(range(5), larger, algorithm=all_pairs, rate=6, concurrency=8)
+    assert result.seconds == pytest.approx(90)
+
+
+async def test_retry_after_pauses_every_worker():
+    times = []
+
+    async def judge(a, b):
+        times.append(asyncio.get_running_loop().time())
+        if len(times) == 4:
+            raise CallError("slow down", retry_after=60)
+        return await slow(a, b)
+
+    async with tourney.Tournament(range(5), judge, algorithm=all_pairs, concurrency=4) as run:
+        await asyncio.sleep(10)
+        assert run.snapshot().waiting == pytest.approx(50)
+        await run.result()
+    assert times[4] - times[0] == pytest.approx(60)
+
+
+async def test_a_judge_that_goes_by_seat_is_reported_first():
+    result = await tourney.winner(range(5), slow, budget=100, seed=1)
+    assert (result.judge.first_seat_rate, result.signal) == (1, False)
+    assert result.summary()[0].startswith("No signal: the judge went by seat")
+
+
+async def test_skipping_everything_ends_and_costs_no_duel():
+    result = await tourney.rank(range(4), lambda a, b: tourney.SKIP, deterministic=True)
+    assert (result.duels, result.stopped, result.judge.skipped) == (0, "exhausted", 12)

@@ -3,7 +3,9 @@
 from tourney import models
 from tourney.api.calls import probabilities, rank, top, winner
 from tourney.api.estimate import estimate
+from tourney.api.journals import undo
 from tourney.api.metrics import Metrics
+from tourney.api.preview import Preview, preview
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
@@ -14,7 +16,7 @@ from tourney.engine.budget import Budget
 from tourney.engine.items import Item
 from tourney.engine.judge import Verdict
 from tourney.engine.standings import Row, Standings
-from tourney.errors import AlgorithmError, InputError, JudgeError, TourneyError
+from tourney.errors import AlgorithmError, InputError, JournalError, JudgeError, TourneyError
 from tourney.formats.matrix import read_matrix
 from tourney.formats.ratings import read_ratings
 from tourney.stats.transitivity import transitivity
@@ -26,19 +28,22 @@ from tourney.stats.winners import (
     is_epsilon_ranking,
 )
 
-FIRST, SECOND, TIE = Verdict.FIRST, Verdict.SECOND, Verdict.TIE
+FIRST, SECOND, TIE, SKIP = Verdict
 
 __all__ = [
     "FIRST",
     "SECOND",
+    "SKIP",
     "TIE",
     "AlgorithmError",
     "Arena",
     "Budget",
     "InputError",
     "Item",
+    "JournalError",
     "JudgeError",
     "Metrics",
+    "Preview",
     "Result",
     "Row",
     "Snapshot",
@@ -54,6 +59,7 @@ __all__ = [
     "is_epsilon_maximum",
     "is_epsilon_ranking",
     "models",
+    "preview",
     "probabilities",
     "rank",
     "read_matrix",
@@ -61,5 +67,6 @@ __all__ = [
     "top",
     "train_rl_parwis",
     "transitivity",
+    "undo",
     "winner",
 ]

@@ -69,6 +69,8 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
         return (
             f"{algorithm.name} may be wrong with chance {_risk(plan, broker):.2g}, more than the δ asked for."
         )
+    if skipped := broker.report().skipped:
+        return f"The judge skipped {counted(skipped, 'question')}."
     if plan.deterministic and not plan.cases:
         return (
             "The answer is consistent with the recorded answers, but asking this judge again "

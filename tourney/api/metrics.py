@@ -83,7 +83,9 @@ def fit_standings(
     names: Sequence[str], log: MatchLog, tiebreak: np.random.SeedSequence, end: int | None = None
 ) -> Standings:
     """The standings after the first `end` matches, or all. The seed orders items with equal scores."""
-    return Standings(names, log.tally(end), tiebreak=np.random.default_rng(tiebreak).permutation(len(names)))
+    return Standings(
+        names, log.evidence(end), tiebreak=np.random.default_rng(tiebreak).permutation(len(names))
+    )
 
 
 def complete_order(proposal: Sequence[int], n: int, standings: Callable[[], Standings]) -> list[int]:

@@ -11,15 +11,18 @@ from typing import Any, Literal, get_args, get_origin
 
 from tourney.algorithms import Algorithm, find
 from tourney.algorithms.catalog import Play
+from tourney.api.journals import PathLike, default_journal, open_transcript
 from tourney.engine.broker import Broker
 from tourney.engine.budget import Budget, default_duels
 from tourney.engine.desk import Terms
-from tourney.engine.items import Roster
-from tourney.engine.judge import Judge
+from tourney.engine.items import Roster, as_item
+from tourney.engine.judge import Judge, Performer
 from tourney.errors import InputError, suggest
 from tourney.judges.function import FunctionJudge
 from tourney.judges.model import ModelJudge
 from tourney.models import Model
+
+__all__ = ["DEFAULTS", "Items", "Plan", "Settings", "default_journal", "places"]
 
 Items = Model | Iterable[Any] | Mapping[Any, Any]
 
@@ -46,6 +49,10 @@ class Settings:
     retries: int | None = None
     latency: float = 0.0
     trace: bool = False
+    journal: PathLike | None = None
+    judge_id: str | None = None
+    rate: float | None = None
+    price: float | None = None
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
@@ -61,6 +68,9 @@ class Settings:
         self._check("concurrency", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
         self._check("retries", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
         self._check("timeout", numbers.Real, lambda x: x > 0, "a number of seconds above 0")
+        self._check("rate", numbers.Real, lambda x: x > 0, "a number of calls a minute above 0")
+        self._check("price", numbers.Real, lambda x: 0 <= x < math.inf, "the cost of one call, 0 or more")
+        self._check("judge_id", str, bool, "a name for the judge")
         self._check("latency", numbers.Real, lambda x: 0 <= x < math.inf, "a number of seconds, 0 or more")
 
     def _check(self, name: str, kind: type, valid: Callable[[Any], bool], wanted: str) -> None:
@@ -70,7 +80,7 @@ class Settings:
 
 
 class Plan:
-    def __init__(self, items: Items, judge: Any, keywords: dict[str, Any]) -> None:
+    def __init__(self, items: Items, judge: Any, keywords: dict[str, Any], *, write: bool = True) -> None:
         shared = {key: value for key, value in keywords.items() if key in Settings.__dataclass_fields__}
         self.settings = settings = Settings(**shared)
         self.seed = secrets.randbits(32) if settings.seed is None else int(settings.seed)
@@ -80,24 +90,46 @@ class Plan:
         if not len(self.roster):
             raise InputError("There are no items. Give at least one.")
         self.k = places(settings, len(self.roster))
-        self.cases = _cases(settings.cases)
+        self.listed_cases = _cases(settings.cases)
+        self.cases = [as_item(case).value for case in self.listed_cases]
         self.judge = self._judge(judge)
         self.deterministic = (
             self.judge.deterministic if settings.deterministic is None else settings.deterministic
         )
+        self.concurrency = int(settings.concurrency or self.judge.concurrency)
+        self._check_prices()
         self.algorithm = _algorithm(settings)
         if self.algorithm.open_ended and self.budget == Budget():
             self.budget = Budget(default_duels(settings.goal, len(self.roster)))
         own = {key: value for key, value in keywords.items() if key not in shared}
         self.parameters = _parameters(self.algorithm, settings, own)
         self.play = partial(self.algorithm.play, **self.parameters)
+        self.transcript = None
+        self.resumed = self.history = 0
+        if settings.journal is not None:  # last, so that bad settings leave the journal alone
+            self.transcript = open_transcript(self, settings.journal, write=write)
+            self.seed = self.transcript.seed
+            self.resumed, self.history = len(self.transcript.own), len(self.transcript.history)
+
+    def close(self) -> None:
+        if self.transcript:
+            self.transcript.journal.close()
 
     def broker(self) -> Broker:
         settings = self.settings
-        duel_by_duel = settings.latency or self.cases or self.deterministic
+        duel_by_duel = settings.latency or self.cases or self.deterministic or settings.price
+        timeout = settings.timeout or self.judge.timeout
         return Broker(
             self.roster,
-            Terms(self.judge, self.cases, int(settings.concurrency or 1), settings.timeout, settings.retries),
+            Terms(
+                self.judge,
+                self.cases,
+                self.concurrency,
+                timeout,
+                settings.retries,
+                settings.rate,
+                settings.price,
+            ),
             odds=None if duel_by_duel else self.model,
             budget=self.budget,
             seed=self.seed,
@@ -105,22 +137,31 @@ class Plan:
             goal=settings.goal,
             k=self.k,
             trace=settings.trace,
+            transcript=None if self.model else self.transcript,  # a seed repeats a model's answers
             self_ending=bool(self.algorithm.guarantee),
             features=self.model.features if self.model else self.roster.features(),
         )
 
-    def _judge(self, judge: Any) -> Judge:
-        if self.budget.cost is not None:
+    def _check_prices(self) -> None:
+        if self.budget.cost is None:
+            return
+        performers = (item.perform for item in self.roster.items if isinstance(item.perform, Performer))
+        if not (
+            (self.judge.priced or self.settings.price is not None) and all(each.priced for each in performers)
+        ):
             raise InputError(
-                "This judge has no prices, so a budget in money would not hold. Limit the duels."
+                "A budget in money needs prices. Give an LLM its input_price and output_price, "
+                "or any other judge the `price` of one call."
             )
+
+    def _judge(self, judge: Any) -> Judge:
         if self.model:
             if judge is not None:
                 raise InputError("A model is its own judge. Pass a model alone, or items and a judge.")
             return ModelJudge(self.model, self.settings.latency)
         if self.settings.latency:
             raise InputError("latency= slows a model's duels. For items, use tourney.Item(latency=).")
-        return FunctionJudge(judge, with_cases=bool(self.cases))
+        return judge if isinstance(judge, Judge) else FunctionJudge(judge, with_cases=bool(self.cases))
 
 
 def places(settings: Settings, n: int) -> int:

@@ -1,6 +1,6 @@
 """What a run found."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +39,8 @@ class Result:
         self.certified, self.guarantee = assess(plan, broker)
         self.cleared, self.claims = broker.story.progress.cleared, broker.story.progress.claims
         """How many of the pairs that the guarantee needs were proven."""
+        self.judge = broker.report()
+        self.cost = self.judge.cost
         self.goal = plan.settings.goal
         self._plan = plan
         self._k = plan.k
@@ -100,7 +102,7 @@ class Result:
     @cached_property
     def signal(self) -> bool:
         """Whether the duels differ from coin tosses."""
-        return has_signal(self._log.tally())
+        return has_signal(self._log.evidence())
 
     @cached_property
     def graph(self) -> "nx.MultiDiGraph[str]":
@@ -130,15 +132,8 @@ class Result:
 
     def summary(self) -> list[str]:
         """The result in a few lines of plain words."""
-        return list(
-            summarise(
-                self,
-                [self._names[item] for item in self._first(self._k)],
-                len(self._names),
-                self._findings,
-                self._plan.algorithm.open_ended,
-            )
-        )
+        answer = [self._names[item] for item in self._first(self._k)]
+        return list(summarise(self, self._plan, answer, self._findings))
 
     def to_json(self) -> dict[str, Any]:
         ranking = [self._names[item] for item in self._order]
@@ -154,6 +149,7 @@ class Result:
             "stopped",
             "cycle",
             "duels",
+            "cost",
             "seed",
             "algorithm",
         )
@@ -166,6 +162,7 @@ class Result:
             "top": ranking[: self._k],
             "ranking": ranking,
             **{name: getattr(self, name) for name in fields},
+            "judge": asdict(self.judge) | {"first_seat_rate": self.judge.first_seat_rate},
             "standings": self.standings.to_json(),
         }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tourney.engine.budget import Budget
 from tourney.engine.events import Event
 from tourney.engine.log import MatchLog
+from tourney.engine.report import JudgeReport
 from tourney.engine.standings import Standings
 
 
@@ -25,6 +26,12 @@ class Snapshot:
     cleared: int
     claims: int
     failures: int
+    cost: float
+    left: int | None
+    """About how many duels remain, if that can be said."""
+    waiting: float
+    """Seconds until the judge may be called again."""
+    judge: JudgeReport
     _notices: int = field(repr=False)
     _log: MatchLog = field(repr=False)
 
@@ -35,4 +42,4 @@ class Snapshot:
 
     def standings(self) -> Standings:
         """Fits the matches so far. With many items, call it in a thread."""
-        return Standings(self.names, self._log.tally(self.matches))
+        return Standings(self.names, self._log.evidence(self.matches))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from tourney.api.plan import Plan
 from tourney.text import counted
 
 if TYPE_CHECKING:
@@ -11,26 +12,39 @@ if TYPE_CHECKING:
 _MOST_NAMES = 8
 
 
-def summarise(
-    result: "Result", answer: list[str], n: int, findings: dict[str, Any], spends_all: bool
-) -> Iterator[str]:
-    if result.duels and not result.signal:
-        if findings.get("unchecked"):
-            yield "No signal can be shown: each answer was taken as final, and none was checked against another."
-        else:
-            yield "No signal: there is too little evidence to tell these duels from coin tosses."
+def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[str, Any]) -> Iterator[str]:
+    informed = result.duels or plan.history
+    if (
+        informed
+        and not result.signal
+        and (warning := _no_signal(result, plan, bool(findings.get("unchecked"))))
+    ):
+        yield warning
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
-    elif result.stopped == "done" or (result.duels and result.stopped != "failed"):
-        yield (
-            _call(result, findings["unchecked"])
-            if result.goal == "winner" and findings.get("chances")
-            else _headline(result, answer, spends_all and result.stopped == "budget")
-        )
+    elif result.stopped == "done" or (informed and result.stopped != "failed"):
+        if result.goal == "winner" and findings.get("chances"):
+            yield _call(result, findings["unchecked"])
+        else:
+            yield _headline(result, answer, plan.algorithm.open_ended and result.stopped == "budget")
     yield result.guarantee
     if result.correct is not None and result.duels:
         yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
-    yield f"{counted(result.duels, 'duel')} among {counted(n, 'item')}, by {result.algorithm}, with seed {result.seed}."
+    if report := result.judge.sentence():
+        yield report
+    earlier = f", after {counted(plan.history, 'earlier answer')}" if plan.history else ""
+    among = f"{counted(result.duels, 'duel')} among {counted(len(plan.roster), 'item')}{earlier}"
+    yield f"{among}, by {result.algorithm}, with seed {result.seed}."
+
+
+def _no_signal(result: "Result", plan: Plan, unchecked: bool) -> str | None:
+    if result.judge.seat_biased and not 0.2 < (rate := result.judge.first_seat_rate or 0) < 0.8:
+        return f"No signal: the judge went by seat, and the item shown first won {rate:.0%} of duels."
+    if not unchecked:
+        return "No signal: there is too little evidence to tell these duels from coin tosses."
+    if plan.judge.seat_blind:  # a person's own choices need no check
+        return None
+    return "No signal can be shown: each answer was taken as final, and none was checked against another."
 
 
 def _call(result: "Result", unchecked: bool) -> str:

@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import anyio
 
+from tourney.api.guarantee import assess
 from tourney.api.plan import Items, Plan
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
 from tourney.engine.events import Event, RunEnded
-from tourney.errors import InputError
+from tourney.errors import InputError, JournalError
 
 _EVENTS_A_TURN = 200
 
@@ -20,7 +21,8 @@ class Tournament:
     """One run. It starts on entering `async with`, and leaving the block stops it.
 
     The keywords are `goal`, `budget`, `epsilon`, `delta`, `algorithm`, `seed`, `cases`, `deterministic`,
-    `concurrency`, `timeout`, `retries`, a model's `latency`, and the algorithm's own parameters.
+    `concurrency`, `timeout`, `retries`, `rate`, `price`, `journal`, `judge_id`, `assume`, `k`, `trace`,
+    a model's `latency`, and the algorithm's own parameters.
     """
 
     def __init__(
@@ -33,6 +35,10 @@ class Tournament:
         self.names = self._plan.roster.names
         self.seed = self._plan.seed
         self.algorithm = self._plan.algorithm
+        self.resumed = self._plan.resumed
+        """How many answers of this same run the journal will replay."""
+        self.history = self._plan.history
+        """How many answers of earlier runs it starts from."""
         if paused:
             self.pause()
 
@@ -41,7 +47,7 @@ class Tournament:
             raise InputError("A Tournament runs once. Make a new one to run again.")
         # Not a task group, which would wrap the caller's own errors in an ExceptionGroup.
         self._task = asyncio.create_task(self._broker.run(self._plan.play))
-        self._task.add_done_callback(lambda _: self._broker.end("interrupted"))  # it may never get to start
+        self._task.add_done_callback(lambda _: self._wind_up())  # it may never get to start
         return self
 
     async def __aexit__(
@@ -104,6 +110,10 @@ class Tournament:
             cleared=story.progress.cleared,
             claims=story.progress.claims,
             failures=broker.live.desk.failures,
+            cost=broker.ledger.cost,
+            left=self._left(),
+            waiting=broker.waiting,
+            judge=broker.report(),
             _notices=len(broker.log.notices),
             _log=broker.log,
         )
@@ -133,6 +143,31 @@ class Tournament:
         if steps is not None and not steps > 0:
             raise InputError(f"pace is {steps!r}. Give steps a second above 0, or None for flat out.")
         self._broker.pacer.set(self._broker.pacer.paused, steps)
+
+    def close(self) -> None:
+        """Release the journal of a run that will not be started. One that ends releases it by itself."""
+        if self._task is None:
+            self._plan.close()
+
+    def _left(self) -> int | None:
+        guess = self._broker.story.findings.get("left")
+        limits = [guess()] if guess else []
+        if self._plan.budget.duels is not None and not self.algorithm.guarantee:
+            limits.append(self._plan.budget.duels - self._broker.ledger.duels)
+        return min(limits, default=None)
+
+    def _wind_up(self) -> None:
+        broker = self._broker
+        broker.end("interrupted")
+        try:
+            if self._plan.transcript:
+                certified, guarantee = assess(self._plan, broker)
+                outcome = {"stopped": broker.stopped, "certified": certified, "guarantee": guarantee}
+                self._plan.transcript.finish(broker.log, outcome | {"proposal": broker.story.proposal})
+        except JournalError as error:
+            broker.error = broker.error or error
+        finally:
+            self._plan.close()
 
     def _started(self) -> asyncio.Task[None]:
         if self._task is None:

@@ -9,27 +9,39 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
+from tourney.engine.gate import Gate
 from tourney.engine.items import Item
-from tourney.engine.judge import off_loop
+from tourney.engine.judge import Performer
+from tourney.engine.transcript import Transcript
 
 
 class Actor:
-    def __init__(self, item: Item, cases: Sequence[Any], tasks: TaskGroup) -> None:
+    def __init__(
+        self,
+        position: int,
+        item: Item,
+        cases: Sequence[Any],
+        gate: Gate,
+        transcript: Transcript | None,
+        tasks: TaskGroup,
+    ) -> None:
         self.item = item
         self.slots = item.capacity or math.inf
         """How many more duels it can join now."""
         self.instant = not item.latency and item.perform is None
         """Such an actor has nothing to do for a duel, so it needs no mail."""
+        self._position = position
         self._cases = cases
+        self._gate = gate
+        self._transcript = transcript
         self._tasks = tasks
-        self._perform = off_loop(item.perform) if item.perform else None
         self._mailbox: deque[tuple[int, asyncio.Future[Any]]] = deque()
         self._readers = 0
         self._answers: dict[int, Any] = {}
         self._locks: dict[int, anyio.Lock] = {}
 
     def invite(self, case: int) -> asyncio.Future[Any]:
-        """Post a duel request. The reply is what the judge is to see. Cancel it to withdraw the request."""
+        """Post a duel request. The reply is what the judge is to see."""
         reply = asyncio.get_running_loop().create_future()
         self._mailbox.append((case, reply))
         if self._readers < (self.item.capacity or math.inf):
@@ -39,26 +51,32 @@ class Actor:
 
     async def _read_mail(self) -> None:
         while self._mailbox:
-            await self._answer(*self._mailbox.popleft())
-        self._readers -= 1
-
-    async def _answer(self, case: int, reply: asyncio.Future[Any]) -> None:
-        with anyio.CancelScope() as scope:
-            reply.add_done_callback(lambda _: scope.cancel())
+            case, reply = self._mailbox.popleft()
             try:
-                await anyio.sleep(self.item.latency)
                 entry = await self._entry(case)
             except Exception as error:
-                if not reply.done():
+                if not reply.cancelled():
                     reply.set_exception(error)
             else:
-                if not reply.done():
+                if not reply.cancelled():
                     reply.set_result(entry)
+        self._readers -= 1
 
     async def _entry(self, case: int) -> Any:
-        if self._perform is None:
+        if self.item.latency:
+            await anyio.sleep(self.item.latency)
+        if self.item.performer is None:
             return self.item.value
         async with self._locks.setdefault(case, anyio.Lock()):
             if case not in self._answers:
-                self._answers[case] = await self._perform(*self._cases[case : case + 1])
+                self._answers[case] = await self._perform(self.item.performer, case)
             return self._answers[case]
+
+    async def _perform(self, performer: Performer, case: int) -> Any:
+        transcript, request = self._transcript, tuple(self._cases[case : case + 1])
+        if transcript and (stored := transcript.performance(self._position, case)):
+            return stored.value
+        answer = await self._gate.call(performer, request, performer.price(request))
+        return (
+            transcript.record_performance(self._position, case, answer.value) if transcript else answer
+        ).value

@@ -17,6 +17,7 @@ from tourney.engine.story import Story
 from tourney.errors import AlgorithmError
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.rules import Rule
+from tourney.stats.tally import Tally
 
 T = TypeVar("T")
 
@@ -43,6 +44,7 @@ class Arena:
         k: int,
         concurrency: int,
         features: Floats | None,
+        history: Tally,
         self_ending: bool,
         rng: np.random.Generator,
         fibers: Fibers,
@@ -56,6 +58,8 @@ class Arena:
         """How many items the answer names: 1 for a winner, n for a ranking."""
         self.concurrency = concurrency
         self.features = features
+        self.history = history
+        """Duels of earlier runs, one a row. They may guide a run, but never certify it."""
         self.rng = rng
         """The only randomness that an algorithm may use."""
         self.items: list[int] = rng.permutation(n).tolist()
@@ -83,6 +87,8 @@ class Arena:
     @property
     def horizon(self) -> int:
         """How many duels to plan for: the budget, or the default one if only time or money is limited."""
+        if plans := self._ledger.plans:
+            return next((plan for plan in plans if plan > self.spent), plans[-1])
         return default_duels(self.goal, self.n) if self.budget is None else self.budget
 
     @property
@@ -96,8 +102,13 @@ class Arena:
 
     async def score(self, a: int, b: int) -> float:
         """Play once and return a's score: 1, 0, or 0.5 for a tie."""
+        score = await self.opinion(a, b)
+        return 0.5 if score is None else score
+
+    async def opinion(self, a: int, b: int) -> float | None:
+        """Like `score`, but None and not a tie if the judge skipped the question."""
         outcome = await self._duel(a, b)
-        return 0.5 if outcome.ties else outcome.share
+        return None if outcome.skips else 0.5 if outcome.ties else outcome.share
 
     async def match(self, a: int, b: int, rule: Rule) -> Outcome:
         """Play independent duels until the rule says stop."""

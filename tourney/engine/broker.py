@@ -8,25 +8,29 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 import anyio
+import numpy as np
 
 from tourney.engine.arena import Arena, Concede
 from tourney.engine.budget import Budget, Ledger
-from tourney.engine.desk import Terms
+from tourney.engine.desk import Desk, Terms
 from tourney.engine.events import RunEnded
 from tourney.engine.fibers import Fibers
 from tourney.engine.items import Roster
-from tourney.engine.judge import Odds
-from tourney.engine.live import LivePlay
-from tourney.engine.log import MatchLog
+from tourney.engine.judge import Odds, Verdict
+from tourney.engine.live import SCORES, LivePlay
+from tourney.engine.log import VERDICTS, MatchLog
 from tourney.engine.pacer import Pacer
 from tourney.engine.questions import Questions
+from tourney.engine.report import JudgeReport
 from tourney.engine.simulated import SimulatedPlay
 from tourney.engine.story import Story
 from tourney.engine.streams import Streams
+from tourney.engine.transcript import Transcript
 from tourney.errors import AlgorithmError, TourneyError
 from tourney.stats.arrays import Floats
 
 _TURN = 0.002  # seconds of work after which the event loop gets a turn
+_CLEAN_UP = 5.0  # seconds that a judge may take to close
 
 
 class Broker:
@@ -44,11 +48,12 @@ class Broker:
         features: Floats | None,
         self_ending: bool,
         trace: bool,
+        transcript: Transcript | None,
     ) -> None:
         """With `odds`, matches are drawn whole and the judge is never called."""
         n = len(roster)
-        self.streams = Streams(seed)
-        self.ledger = Ledger(budget)
+        self.streams = Streams(seed, transcript.salt if transcript else 0)
+        self.ledger = Ledger(budget, transcript.plans if transcript else ())
         self.log = MatchLog(n)
         self.story = Story(self.ledger, self.log, trace)
         self.changed = asyncio.Event()
@@ -58,8 +63,15 @@ class Broker:
         self.error: TourneyError | None = None
         self._began = self._ended = math.nan
         self._fibers = Fibers()
-        questions = Questions(self.streams, len(terms.cases), deterministic)
-        self.live = LivePlay(roster, terms, questions, self.ledger, self.log, self._emit)
+        questions = Questions(self.streams, len(terms.cases), deterministic, terms.judge.seat_blind)
+        if transcript:
+            self._start_from(transcript, questions)
+        desk = Desk(roster, terms, self.ledger, transcript, self._emit)
+        self.live = LivePlay(desk, terms.concurrency, questions, self.ledger, self.log)
+        self._services = [
+            terms.judge,
+            *(item.performer for item in roster.items if item.perform and item.performer),
+        ]
         self.pacer = Pacer(self.live.desk.hold)
         self._play = SimulatedPlay(odds, self.streams, self.ledger, self.log) if odds else self.live
         self._arena = Arena(
@@ -68,6 +80,7 @@ class Broker:
             k=k,
             concurrency=terms.concurrency,
             features=features,
+            history=self.log.evidence(0),
             self_ending=self_ending,
             rng=self.streams.algorithm,
             fibers=self._fibers,
@@ -81,6 +94,12 @@ class Broker:
         if math.isnan(self._began):
             return 0.0
         return (self._clock() if self.stopped is None else self._ended) - self._began
+
+    @property
+    def waiting(self) -> float:
+        """Seconds until the judge may be called again, after it asked for a pause."""
+        until = self.live.desk.gate.paused_until
+        return max(0.0, until - self._clock()) if until > -math.inf and not self.stopped else 0.0
 
     def stop(self) -> None:
         """End the run once the calls under way have finished."""
@@ -103,7 +122,20 @@ class Broker:
                 tasks.cancel_scope.cancel()
         finally:
             self._ended = self._clock()
-            self.end(stopped)
+            try:
+                self.end(stopped)
+            finally:
+                with anyio.move_on_after(_CLEAN_UP, shield=True):
+                    for service in self._services:
+                        await service.close()
+
+    def report(self) -> JudgeReport:
+        ledger = self.ledger
+        first, second, ties, skipped = self.log.verdicts
+        failures = self.live.desk.failures
+        return JudgeReport(
+            first, second, ties, skipped, failures, ledger.cost, ledger.input_tokens, ledger.output_tokens
+        )
 
     def end(self, stopped: str) -> None:
         if self.stopped is None:
@@ -148,12 +180,21 @@ class Broker:
             if time.perf_counter() > next_turn:
                 await asyncio.sleep(0)
                 next_turn = time.perf_counter() + _TURN
-            if desk.closed:
+            if desk.gate.closed:
                 if desk.error:
                     raise desk.error
-                return "interrupted"
+                return "budget" if desk.gate.broke else "interrupted"
             if not await self._play.step(fibers.requests):
                 return "budget"
+
+    def _start_from(self, transcript: Transcript, questions: Questions) -> None:
+        self.ledger.pay(transcript.spent())
+        rows = [
+            (first, second, verdict is Verdict.FIRST, verdict is Verdict.SECOND, verdict is Verdict.TIE)
+            for first, second, case, verdict in transcript.history
+            if questions.preload(first, second, case, SCORES[VERDICTS.index(verdict)])
+        ]
+        self.log.history = np.array(rows, dtype=np.int64).reshape(-1, 5)
 
     def _accept(self, answer: Any) -> None:
         """An algorithm may return its last word, a winner or a ranking, instead of proposing it."""

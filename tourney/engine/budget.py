@@ -2,8 +2,10 @@
 
 import math
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tourney.engine.judge import Usage
 from tourney.errors import InputError
 
 
@@ -38,10 +40,19 @@ def default_duels(goal: str, n: int) -> int:
 class Ledger:
     """A duel is reserved before its call goes out, so no concurrency can overshoot the budget."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, plans: Sequence[int] = ()) -> None:
         self.budget = budget
+        self.plans = plans
+        """The budgets of a resumed run. It must plan for each in turn to ask the same questions again."""
+        self.cost = 0.0
+        self.input_tokens = self.output_tokens = 0
         self.duels = 0
         self.reserved = 0
+
+    def pay(self, usage: Usage) -> None:
+        self.cost += usage.cost
+        self.input_tokens += usage.input_tokens
+        self.output_tokens += usage.output_tokens
 
     @property
     def left(self) -> int:

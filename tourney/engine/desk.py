@@ -1,4 +1,4 @@
-"""Where calls meet the judge: workers, actors' slots, time-outs and retries."""
+"""Where calls meet the judge: workers, actors' slots and retries."""
 
 import asyncio
 from collections import deque
@@ -6,14 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import anyio
 from anyio.abc import TaskGroup
 
 from tourney.engine.actors import Actor
+from tourney.engine.budget import Ledger
 from tourney.engine.events import CallFailed, Event
+from tourney.engine.gate import Gate, Refused
 from tourney.engine.items import Roster
-from tourney.engine.judge import Judge, Question, Verdict
-from tourney.errors import JudgeError
+from tourney.engine.judge import Answer, Call, CallError, Judge, Question
+from tourney.engine.transcript import Transcript
+from tourney.errors import JournalError, JudgeError, TourneyError
 from tourney.text import counted
 
 # A judge that has never answered is probably set up wrongly. One that has is worth waiting for.
@@ -31,23 +33,24 @@ class Terms:
     concurrency: int = 1
     timeout: float | None = None
     retries: int | None = None
-
-
-@dataclass(slots=True, eq=False)
-class Call:
-    first: int
-    second: int
-    case: int
-    seed: int
-    verdict: Verdict | None = None
+    rate: float | None = None
+    price: float | None = None
 
 
 class Desk:
     """Answers calls in any order."""
 
-    def __init__(self, roster: Roster, terms: Terms, emit: Callable[[Event], None]) -> None:
-        self.error: JudgeError | None = None
-        self.closed = False
+    def __init__(
+        self,
+        roster: Roster,
+        terms: Terms,
+        ledger: Ledger,
+        transcript: Transcript | None,
+        emit: Callable[[Event], None],
+    ) -> None:
+        self.error: TourneyError | None = None
+        self.gate = Gate(ledger, transcript, terms.timeout, terms.rate)
+        self._transcript = transcript
         self.failures = 0
         self._roster = roster
         self._terms = terms
@@ -62,13 +65,14 @@ class Desk:
         self._awaited: Call | None = None
         self._proven = False
         self._arrival = asyncio.Event()
-        self._closing = asyncio.Event()
 
     def open(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
 
     def submit(self, call: Call) -> None:
-        if not self._alone:
+        if self._transcript:
+            call.answer = self._transcript.recall(call)
+        if call.answer is None and not self._alone:
             self._queue.append(call)
             self._wake()
 
@@ -90,9 +94,8 @@ class Desk:
 
     def close(self) -> None:
         """Start no more calls or retries. Those under way finish."""
-        self.closed = True
+        self.gate.close()
         self._queue.clear()
-        self._closing.set()
         self._arrival.set()
 
     async def drain(self) -> None:
@@ -143,28 +146,36 @@ class Desk:
 
     def _actor(self, position: int) -> Actor:
         if position not in self._actors:
-            self._actors[position] = Actor(self._roster.items[position], self._terms.cases, self._tasks)
+            self._actors[position] = Actor(
+                position,
+                self._roster.items[position],
+                self._terms.cases,
+                self.gate,
+                self._transcript,
+                self._tasks,
+            )
         return self._actors[position]
 
     async def _persist(self, call: Call, first: Actor, second: Actor) -> None:
-        ask = self._ask if self._terms.timeout is None else self._ask_in_time
+        """Try until the call is answered, and journal the answer before anything else sees it."""
         failures = 0
-        while not self.closed:
+        while not self.gate.closed:
             try:
-                call.verdict = await ask(call, first, second)
+                call.answer = await self._ask(call, first, second)
+                self._proven = True
+                if self._transcript:
+                    self._transcript.record(call, call.answer)
+                return
+            except Refused:
+                self.close()
+            except JournalError as error:
+                self.error = self.error or error
+                self.close()
             except Exception as error:
                 failures += 1
                 await self._recover(call, error, failures)
-            else:
-                self._proven = True
-                return
 
-    async def _ask_in_time(self, call: Call, first: Actor, second: Actor) -> Verdict:
-        with anyio.move_on_after(self._terms.timeout):
-            return await self._ask(call, first, second)
-        raise JudgeError(f"no answer within {self._terms.timeout:g} s (raise `timeout` if it needs longer)")
-
-    async def _ask(self, call: Call, first: Actor, second: Actor) -> Verdict:
+    async def _ask(self, call: Call, first: Actor, second: Actor) -> Answer:
         entries: Sequence[Any] = (first.item.value, second.item.value)
         if not (first.instant and second.instant):
             entries = await asyncio.gather(
@@ -173,16 +184,22 @@ class Desk:
             for entry in entries:
                 if isinstance(entry, Exception):
                     raise entry
-        case = (self._terms.cases[call.case],) if self._terms.cases else ()
-        return (await self._terms.judge(Question(entries[0], entries[1], case, call.seed))).value
+            if self.gate.closed:
+                raise Refused
+        terms = self._terms
+        question = Question(
+            entries[0], entries[1], (terms.cases[call.case],) if terms.cases else (), call.seed
+        )
+        return await self.gate.call(terms.judge, question, terms.price or terms.judge.price(question))
 
     async def _recover(self, call: Call, error: Exception, failures: int) -> None:
         """Wait before the next try, or end the run."""
         self.failures += 1
         cause = str(error) if isinstance(error, JudgeError) else f"{type(error).__name__}: {error}"
+        asked_wait = error.retry_after if isinstance(error, CallError) else None
         retries = self._terms.retries
         if retries is None:
-            retries = _RETRIES_PROVEN if self._proven else _RETRIES_UNPROVEN
+            retries = _RETRIES_PROVEN if self._proven or asked_wait is not None else _RETRIES_UNPROVEN
         if failures > retries or (isinstance(error, JudgeError) and error.final):
             self._emit(CallFailed(call.first, call.second, cause, None))
             if self.error is None:
@@ -194,6 +211,8 @@ class Desk:
             self.close()
             return
         wait = min(self._terms.judge.backoff * 2 ** min(failures - 1, 20), _LONGEST_WAIT)
+        if asked_wait is not None:
+            wait = asked_wait or wait
+            self.gate.pause(wait)
         self._emit(CallFailed(call.first, call.second, cause, wait))
-        with anyio.move_on_after(wait):
-            await self._closing.wait()
+        await self.gate.sleep(wait)

@@ -3,10 +3,12 @@
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from tourney.engine.judge import FunctionPerformer, Performer
 from tourney.errors import InputError
 from tourney.stats.arrays import Floats
 
@@ -36,6 +38,12 @@ class Item:
         if self.perform is not None and not callable(self.perform):
             raise InputError(f"perform={self.perform!r} is not a function. Give one that takes the case.")
 
+    @cached_property
+    def performer(self) -> Performer | None:
+        if self.perform is None or isinstance(self.perform, Performer):
+            return self.perform
+        return FunctionPerformer(self.perform)
+
 
 class Roster:
     """Items by position. Their values are never hashed or compared."""
@@ -46,9 +54,9 @@ class Roster:
         if isinstance(items, set | frozenset):
             raise InputError("A set has no order, so a seed could not repeat the run. Pass a list.")
         if isinstance(items, Mapping):
-            self.items = [replace(_as_item(value), name=str(name)) for name, value in items.items()]
+            self.items = [replace(as_item(value), name=str(name)) for name, value in items.items()]
         else:
-            self.items = [_as_item(value) for value in items]
+            self.items = [as_item(value) for value in items]
         self.values = [item.value for item in self.items]
         self.names = [_name(item, position) for position, item in enumerate(self.items)]
         self.performs = any(item.perform for item in self.items)
@@ -80,7 +88,7 @@ def names_itself(value: object) -> bool:
     return isinstance(value, str | numbers.Number)
 
 
-def _as_item(value: Any) -> Item:
+def as_item(value: Any) -> Item:
     return value if isinstance(value, Item) else Item(value)
 
 

@@ -22,6 +22,11 @@ class Verdict(enum.Enum):
     SKIP = "skip"
     """No opinion. It is no duel, and the run does not ask it again."""
 
+    @property
+    def mirrored(self) -> "Verdict":
+        """The same opinion, with the seats swapped."""
+        return {Verdict.FIRST: Verdict.SECOND, Verdict.SECOND: Verdict.FIRST}.get(self, self)
+
 
 @dataclass(slots=True)
 class Question:
@@ -50,6 +55,18 @@ class Answer:
     """None if unknown, and then the call's whole price is charged."""
 
 
+@dataclass(slots=True, eq=False)
+class Call:
+    """One duel, as the broker sees it. `repeat` counts the pair's duels in this run."""
+
+    first: int
+    second: int
+    case: int
+    repeat: int
+    seed: int
+    answer: Answer | None = None
+
+
 class CallError(JudgeError):
     """A failed call that says what it used (by default nothing), or how long all calls should wait."""
 
@@ -58,7 +75,7 @@ class CallError(JudgeError):
         message: str,
         *,
         final: bool = False,
-        usage: Usage | None = Usage(),  # noqa: B008
+        usage: Usage | None = Usage(),
         retry_after: float | None = None,
     ) -> None:
         super().__init__(message, final=final)

@@ -5,24 +5,23 @@ release issues new calls. So what an algorithm sees never depends on how long th
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from tourney.engine.budget import Ledger
-from tourney.engine.desk import Call, Desk, Terms
-from tourney.engine.events import Event
+from tourney.engine.desk import Desk
 from tourney.engine.fibers import Reply, join
-from tourney.engine.items import Roster
-from tourney.engine.judge import Verdict
-from tourney.engine.log import MatchLog
+from tourney.engine.judge import Call, Verdict
+from tourney.engine.log import VERDICTS, MatchLog
 from tourney.engine.questions import Drawn, Questions
 from tourney.engine.requests import Match, Outcome, Round
 from tourney.stats.rules import Rule
 
 _WINDOW = 4  # calls issued for each worker, so that one slow call leaves the others busy
 _MOST_REPEATS = 16  # repeats from memory that may queue behind each of them
+SCORES = (1.0, 0.0, 0.5, 0.5)  # of the first item, by VERDICTS
 
 
 @dataclass(slots=True, eq=False)
@@ -38,10 +37,9 @@ class Bout:
     duels: int = 0
     wins: int = 0
     ties: int = 0
-    # As the log sees it: only what the judge was asked.
-    won: int = 0
-    lost: int = 0
-    tied: int = 0
+    skips: int = 0
+    calls: list[Call] = field(default_factory=list)
+    """As the log sees it: only the duels that the judge decided."""
 
 
 Issued = tuple[Bout, Drawn, Call | None]  # a repeat from memory has no call
@@ -50,15 +48,14 @@ Issued = tuple[Bout, Drawn, Call | None]  # a repeat from memory has no call
 class LivePlay:
     def __init__(
         self,
-        roster: Roster,
-        terms: Terms,
+        desk: Desk,
+        concurrency: int,
         questions: Questions,
         ledger: Ledger,
         log: MatchLog,
-        emit: Callable[[Event], None],
     ) -> None:
-        self.desk = Desk(roster, terms, emit)
-        self._window = _WINDOW * terms.concurrency
+        self.desk = desk
+        self._window = _WINDOW * concurrency
         self._questions = questions
         self._ledger = ledger
         self._log = log
@@ -74,8 +71,8 @@ class LivePlay:
         if not self._issued:
             return False
         bout, _, call = self._issued[0]
-        while call is not None and call.verdict is None:
-            if self.desk.closed:
+        while call is not None and call.answer is None:
+            if self.desk.gate.closed:
                 return True
             await self.desk.wait_for(call)
         self._release(*self._issued.popleft())
@@ -86,7 +83,7 @@ class LivePlay:
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""
         for bout, drawn, call in self._issued:
-            if call and call.verdict:
+            if call and call.answer:
                 self._release(bout, drawn, call)
         for bout in list(self._open):
             self._close(bout)
@@ -114,9 +111,8 @@ class LivePlay:
                 if not ledger.left:
                     break
                 ledger.reserved += 1
-                case, swapped = divmod(drawn.number, 2)
-                first, second = (a, b) if (a < b) != swapped else (b, a)
-                call = Call(first, second, case, drawn.seed)
+                first, second = (a, b) if (a < b) != drawn.swapped else (b, a)
+                call = Call(first, second, drawn.case, drawn.pair.repeats, drawn.seed)
                 self.desk.submit(call)
             questions.take(drawn)
             self._issued.append((bout, drawn, call))
@@ -131,18 +127,17 @@ class LivePlay:
             score = drawn.pair.scores[drawn.number]
             score = score if a < b else 1 - score
         else:
-            if call.verdict is Verdict.TIE:
-                score = 0.5
-                bout.tied += 1
-            elif (call.verdict is Verdict.FIRST) == (call.first == a):
-                score = 1.0
-                bout.won += 1
-            else:
-                score = 0.0
-                bout.lost += 1
-            self._questions.remember(drawn, score if a < b else 1 - score)
+            assert call.answer is not None
+            verdict = VERDICTS.index(call.answer.value)
+            score = SCORES[verdict] if call.first == a else 1 - SCORES[verdict]
+            self._questions.remember(drawn.pair, drawn.number, score if a < b else 1 - score)
+            self._log.verdicts[verdict] += 1
             self._ledger.reserved -= 1
-            self._ledger.duels += 1
+            if call.answer.value is Verdict.SKIP:
+                bout.skips += 1
+            else:
+                self._ledger.duels += 1
+                bout.calls.append(call)
         bout.duels += 1
         bout.ties += score == 0.5
         bout.wins += drawn.coin if score == 0.5 else int(score)
@@ -158,7 +153,7 @@ class LivePlay:
                 bout.due += min(reach, self._window) if self._questions.deterministic else reach
                 self._ready.append(bout)
                 return False
-            outcome = Outcome(bout.duels, bout.wins / bout.duels, decided, bout.ties)
+            outcome = Outcome(bout.duels, bout.wins / bout.duels, decided, bout.ties, bout.skips)
         self._close(bout)
         bout.reply(outcome)
         return True
@@ -178,8 +173,8 @@ class LivePlay:
 
     def _close(self, bout: Bout) -> None:
         del self._open[bout]
-        if bout.won or bout.lost or bout.tied:
-            self._log.add(bout.match.a, bout.match.b, bout.won, bout.lost, bout.tied)
+        if bout.calls:
+            self._log.add_duels(bout.match.a, bout.match.b, bout.calls)
 
 
 def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:

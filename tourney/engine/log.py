@@ -1,12 +1,15 @@
 """The record of a run: matches as compact rows, and the events between them."""
 
+import json
 from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tourney.engine.events import Event, MatchPlayed
+from tourney.engine.judge import Call, Verdict
 from tourney.stats.arrays import Ints
 from tourney.stats.tally import Tally
 
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _WIDTH = 5  # a, b, wins, losses, ties
+VERDICTS = (Verdict.FIRST, Verdict.SECOND, Verdict.TIE, Verdict.SKIP)  # a journal stores their positions
 
 
 class MatchLog:
@@ -21,13 +25,32 @@ class MatchLog:
         self.n = n
         self.notices: list[Event] = []
         """Every event but MatchPlayed, which is made from the rows for whoever listens."""
+        self.history = np.zeros((0, _WIDTH), dtype=np.int64)
+        """Duels of earlier runs, one a row. Fits use them, but they are not this run's matches."""
+        self.verdicts = [0] * len(VERDICTS)
+        """How often a judge that is asked duel by duel has given each."""
+        self.reasons: dict[int, str] = {}
         self._cells = array("q")
+        self._duels = array("i")  # first item, case and verdict, match after match
 
     def __len__(self) -> int:
         return len(self._cells) // _WIDTH
 
     def add(self, a: int, b: int, wins: int, losses: int, ties: int) -> None:
         self._cells.extend((a, b, wins, losses, ties))
+
+    def add_duels(self, a: int, b: int, calls: Sequence[Call]) -> None:
+        """A match that was asked duel by duel."""
+        wins = ties = 0
+        for call in calls:
+            assert call.answer is not None
+            verdict = VERDICTS.index(call.answer.value)
+            if call.answer.reason:
+                self.reasons[len(self._duels) // 3] = call.answer.reason
+            self._duels.extend((call.first, call.case, verdict))
+            wins += verdict == (call.first != a)
+            ties += verdict == 2
+        self.add(a, b, wins, len(calls) - wins - ties, ties)
 
     def add_many(self, *columns: Ints) -> None:
         self._cells.frombytes(np.array(columns, dtype=np.int64).T.tobytes())
@@ -38,6 +61,20 @@ class MatchLog:
 
     def tally(self, end: int | None = None) -> Tally:
         return Tally(self.n, *self.rows(0, end).T)
+
+    def evidence(self, end: int | None = None) -> Tally:
+        """The matches and the history, for a fit."""
+        return (
+            Tally(self.n, *np.concatenate([self.history, self.rows(0, end)]).T)
+            if len(self.history)
+            else self.tally(end)
+        )
+
+    def dump(self) -> tuple[bytes, bytes, str]:
+        """The matches, the duels and the rest, as a journal stores them."""
+        notices = [{"type": type(notice).__name__, **asdict(notice)} for notice in self.notices]
+        rest = json.dumps({"notices": notices, "reasons": self.reasons}, default=int)
+        return self.rows().astype("<i8").tobytes(), np.array(self._duels, dtype="<i4").tobytes(), rest
 
     def follow(self) -> Iterator[Event | None]:
         """Every event from the start, in order. Yields None whenever it has caught up."""

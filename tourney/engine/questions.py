@@ -7,7 +7,10 @@ from tourney.engine.streams import Streams
 
 @dataclass(slots=True)
 class Pair:
-    """A pair's questions are numbered 2 * case + seat. Scores are those of its lower item."""
+    """A pair's questions are numbered by case, and within it by seat unless the judge is blind to seats.
+
+    Scores are those of its lower item.
+    """
 
     repeats: int = 0
     asked: set[int] = field(default_factory=set)
@@ -19,16 +22,20 @@ class Pair:
 class Drawn:
     pair: Pair
     number: int
+    case: int
+    swapped: int
+    """1 if the higher item is shown first."""
     coin: int
     seed: int
 
 
 class Questions:
-    def __init__(self, streams: Streams, cases: int, deterministic: bool) -> None:
+    def __init__(self, streams: Streams, cases: int, deterministic: bool, seat_blind: bool) -> None:
         self.deterministic = deterministic
         self.cases = cases
         self._streams = streams
-        self._per_pair = 2 * max(cases, 1)
+        self._seats = 1 if seat_blind else 2
+        self._per_pair = self._seats * max(cases, 1)
         self._pairs: dict[tuple[int, int], Pair] = {}
         self._redraws = 0
 
@@ -37,21 +44,34 @@ class Questions:
         key = (a, b) if a < b else (b, a)
         pair = self._pairs.get(key) or self._pairs.setdefault(key, Pair())
         seat, case, coin, seed = self._streams.duel(key[0], key[1], pair.repeats)
-        number = 2 * (case % (self._per_pair // 2)) + seat % 2
+        number = self._seats * (case % (self.cases or 1)) + seat % self._seats
         if fresh and number in pair.asked and len(pair.asked) < self._per_pair:
             unasked = [other for other in range(self._per_pair) if other not in pair.asked]
             number = unasked[seat // 2 % len(unasked)]
-        return Drawn(pair, number, coin % 2, seed)
+        case, swapped = divmod(number, 2) if self._seats == 2 else (number, seat % 2)
+        return Drawn(pair, number, case, swapped, coin % 2, seed)
 
     def take(self, drawn: Drawn) -> None:
         drawn.pair.repeats += 1
         if self.deterministic:
             drawn.pair.asked.add(drawn.number)
 
-    def remember(self, drawn: Drawn, score: float) -> None:
+    def remember(self, pair: Pair, number: int, score: float) -> None:
         if self.deterministic:
-            drawn.pair.scores[drawn.number] = score
-            drawn.pair.total += score
+            pair.scores[number] = score
+            pair.total += score
+
+    def preload(self, first: int, second: int, case: int, score: float) -> bool:
+        """Remember the first item's score from an earlier run. False if that question is already known."""
+        if not self.deterministic:
+            return True
+        pair = self._pairs.setdefault((min(first, second), max(first, second)), Pair())
+        number = self._seats * case + (first > second) % self._seats
+        if number in pair.asked:
+            return False
+        pair.asked.add(number)
+        self.remember(pair, number, score if first < second else 1 - score)
+        return True
 
     def known(self, a: int, b: int) -> tuple[float, float]:
         """The least and the most that a's share against b can be, over all of their questions."""

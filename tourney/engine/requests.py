@@ -27,6 +27,8 @@ class Outcome(NamedTuple):
     decided: bool
     """Whether it ended at a boundary, not at the cap."""
     ties: int = 0
+    skips: int = 0
+    """A skipped question also counts as a tie."""
 
     @property
     def margin(self) -> float:

@@ -11,11 +11,11 @@ _DRAW = struct.Struct("<4I")
 
 
 class Streams:
-    def __init__(self, seed: int) -> None:
-        algorithm, ties, matches = np.random.SeedSequence(seed).spawn(3)
+    def __init__(self, seed: int, salt: int = 0) -> None:
+        algorithm, ties, matches = np.random.SeedSequence(seed, spawn_key=(salt,) if salt else ()).spawn(3)
         self.algorithm = np.random.default_rng(algorithm)
         self.tiebreak = ties
-        self._hash = hashlib.blake2b(f"{seed}:".encode(), digest_size=_DRAW.size)
+        self._hash = hashlib.blake2b(f"{seed}:{salt or ''}".encode(), digest_size=_DRAW.size)
         self._philox = np.random.Philox(matches)
         start: Any = self._philox.state
         words = {part: array.tolist() for part, array in start["state"].items()}

@@ -17,17 +17,27 @@ async def bayesian(arena: Arena) -> None:
     if arena.n == 1:
         return
     advisers = advisers_for(arena)
-    at_once = min(arena.concurrency, max(1, arena.n // 2, arena.horizon // FEWEST_ROUNDS))
 
-    async def play(a: int, b: int) -> None:
-        score = await arena.score(a, b)
+    def at_once() -> int:
+        return min(arena.concurrency, max(1, arena.n // 2, arena.horizon // FEWEST_ROUNDS))
+
+    def learn(a: int, b: int, score: float | None) -> None:
         for adviser in advisers:
             adviser.learn(a, b, score)
         if not advisers[0].consistent:
             del advisers[0]
 
+    async def play(a: int, b: int) -> None:
+        learn(a, b, await arena.opinion(a, b))
+
+    past = arena.history
+    for a, b, score in zip(
+        past.a.tolist(), past.b.tolist(), (past.wins + past.ties / 2).tolist(), strict=True
+    ):
+        learn(a, b, score)
+    advisers[0].announce()
     try:
-        while pairs := advisers[0].pairs(at_once):
+        while pairs := advisers[0].pairs(at_once()):
             await arena.gather(*[play(a, b) for a, b in pairs])
             advisers[0].announce()
     finally:  # the run may end in the middle of a batch, whose duels must count too

@@ -17,7 +17,7 @@ class Adviser(Protocol):
     """False once the answers contradict what it assumes."""
     when_exhausted: str
 
-    def learn(self, a: int, b: int, score: float) -> None: ...
+    def learn(self, a: int, b: int, score: float | None) -> None: ...
 
     def announce(self) -> None:
         """Propose the best answer so far."""
@@ -41,13 +41,14 @@ class Belief:
     _arena: Arena
     _posterior: Posterior
 
-    def learn(self, a: int, b: int, score: float) -> None:
-        self._posterior.update(a, b, score)
+    def learn(self, a: int, b: int, score: float | None) -> None:
+        if score is not None:
+            self._posterior.update(a, b, score)
 
     def announce(self) -> None:
         ranking = (-self._posterior.scores()).argsort()
         self._arena.propose(ranking)
-        self._arena.report(chances=self._posterior.chances, unchecked=False)
+        self._arena.report(chances=self._posterior.chances, unchecked=False, left=None)
         if self._arena.spent:
             self._arena.anchor(ranking[0], "took the lead")
 
@@ -60,8 +61,8 @@ class FewItems(Belief):
         self._posterior = FullPosterior(arena.n, arena.features, arena.rng)
         self._closed = np.diag(np.full(arena.n, -np.inf))
 
-    def learn(self, a: int, b: int, score: float) -> None:
-        self._posterior.update(a, b, score)
+    def learn(self, a: int, b: int, score: float | None) -> None:
+        super().learn(a, b, score)
         if self._arena.deterministic and not self._arena.can_ask(a, b):
             self._closed[a, b] = self._closed[b, a] = -np.inf
 

@@ -1,10 +1,12 @@
 """What a frozen judge's answers imply, for as long as they agree with one order."""
 
+import math
+
 import numpy as np
 
 from tourney.algorithms.bayesian.pairing import Pairs
 from tourney.engine.arena import Arena
-from tourney.stats.arrays import Floats
+from tourney.stats.arrays import Bools, Floats
 
 
 class Implied:
@@ -19,7 +21,10 @@ class Implied:
         self._level = np.ones(arena.n)
         self._luck = arena.rng.random(arena.n) / 1000
 
-    def learn(self, a: int, b: int, score: float) -> None:
+    def learn(self, a: int, b: int, score: float | None) -> None:
+        if score is None:
+            self.when_exhausted = "Only skipped questions are left, so part of the answer is a guess."
+            return
         if score < 0.5:
             a, b = b, a
         known = self._at_least
@@ -34,15 +39,12 @@ class Implied:
 
     def announce(self) -> None:
         self._arena.propose(np.argsort(self._places()))
-        self._arena.report(chances=self._chances, unchecked=True)
+        self._arena.report(chances=self._chances, unchecked=True, left=self._left)
 
     def pairs(self, count: int) -> Pairs:
         """Open questions that bear on the goal: the least placed item against the one most like it."""
         arena, places = self._arena, self._places()
-        doubt = arena.n + 2 - self._above - self._below + self._luck
-        undecided = np.ones(arena.n, dtype=bool)
-        if arena.goal != "rank":
-            undecided = (self._above - self._level < arena.k) & (self._below <= arena.n - arena.k)
+        doubt, undecided = self._unrelated() + self._luck, self._undecided()
         free = np.ones(arena.n, dtype=bool)
         pairs: Pairs = []
         for a in np.flatnonzero(undecided)[np.argsort(-doubt[undecided])].tolist():
@@ -55,6 +57,24 @@ class Implied:
                 pairs.append((a, b))
                 free[a] = free[b] = False
         return pairs
+
+    def _unrelated(self) -> Floats:
+        """How many items each is not yet known to stand above or below."""
+        return self._arena.n + self._level - self._above - self._below
+
+    def _undecided(self) -> Bools:
+        n, k = self._arena.n, self._arena.k
+        if self._arena.goal == "rank":
+            return self._unrelated() > 0
+        return (self._above - self._level < k) & (self._below <= n - k)
+
+    def _left(self) -> int:
+        """About how many questions remain: each brings up to a bit, and an item with m places open needs log m."""
+        undecided = self._undecided()
+        if self._arena.goal != "rank":
+            return round(max(0, int(undecided.sum()) - 1) * (1 + math.log2(self._arena.k) / 2))
+        bits = float(np.log2(np.maximum(1, (self._unrelated() + 1) / 2.5)).sum())
+        return max(round(bits), int(undecided.any()))
 
     def _chances(self) -> Floats:
         """Only an unbeaten item can be best, and more likely the more items it stands above."""

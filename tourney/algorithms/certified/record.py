@@ -14,6 +14,9 @@ class Record:
         self._arena = arena
         self._table: Any = None
         self._rounds = [np.zeros((4, 0), dtype=np.int64)]  # rows: a, b, a's wins, b's wins
+        if not arena.deterministic:  # a deterministic judge's history comes back from memory, as fresh draws
+            past = arena.history
+            self._rounds.append(np.array([past.a, past.b, past.wins, past.losses])[:, past.ties == 0])
 
     async def play(self, a: Ints, b: Ints, duels: Ints) -> Ints:
         """The wins of each a."""

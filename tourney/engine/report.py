@@ -1,0 +1,42 @@
+"""How the judge has behaved."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class JudgeReport:
+    first: int = 0
+    """Duels won by the item shown first. A model that plays whole matches has no seats."""
+    second: int = 0
+    ties: int = 0
+    skipped: int = 0
+    failures: int = 0
+    cost: float = 0.0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def first_seat_rate(self) -> float | None:
+        """Among the duels that had a winner."""
+        return self.first / (self.first + self.second) if self.first + self.second else None
+
+    @property
+    def seat_biased(self) -> bool:
+        """Seats are random, so a fair judge strays this far in at most 1 run in 100 (Hoeffding)."""
+        return (self.first - self.second) ** 2 > 2 * math.log(200) * (self.first + self.second)
+
+    def sentence(self) -> str:
+        rate = self.first_seat_rate
+        facts = (
+            [f"first seat won {rate:.0%}{' (a bias, which random seats turn into noise)' * self.seat_biased}"]
+            if rate is not None
+            else []
+        )
+        counts = {"ties": self.ties, "skipped": self.skipped, "failed calls": self.failures}
+        facts += [f"{name} {count:,}" for name, count in counts.items() if count]
+        if self.input_tokens or self.output_tokens:
+            facts.append(f"tokens {self.input_tokens:,} in and {self.output_tokens:,} out")
+        if self.cost:
+            facts.append(f"cost {self.cost:,.4g}")
+        return f"Judge: {'; '.join(facts)}." if facts else ""
