@@ -3,6 +3,7 @@
 import asyncio
 import random
 import resource
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 
@@ -84,4 +85,16 @@ def size(scale):
         row(*pool.submit(_huge).result())
 
 
-PARTS = [throughput, concurrency, size]
+def journal(scale):
+    """100,000 verdicts of a trivial judge with the journal on, and then the same call again."""
+    judge = judge_of(BradleyTerry.normal(200).scores, 0)
+    header("Run", "Duels", "Seconds", "Duels/s")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("first", "resumed"):
+            start = time.perf_counter()
+            result = asyncio.run(tourney.rank(range(200), judge, epsilon=0.05, budget=100_000, journal=f"{folder}/run.db"))
+            seconds = time.perf_counter() - start
+            row(name, f"{result.duels:,}", f"{seconds:.1f}", f"{result.duels / seconds:,.0f}")
+
+
+PARTS = [throughput, journal, concurrency, size]
