@@ -7,6 +7,7 @@ import re
 import tempfile
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -23,7 +24,7 @@ _DELIMITERS = "\t;|,"
 _QUOTED = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*"')
 # Given every encoding to choose from, the detector takes some short UTF-8 files for a legacy code page.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SPREADSHEETS = (".xls", ".xlsx", ".ods")
+SPREADSHEETS = (".xls", ".xlsx", ".ods")
 _SAMPLE_LINES = 1000
 _LONGEST_ROW = 2**23  # bytes
 # DuckDB silently drops all that follows a quote left open. A quoted last row makes that an error.
@@ -40,10 +41,25 @@ class Table:
 
     path: Path
     cells: "DuckDBPyRelation"
+    delimiter: str
 
     def rows(self) -> list[tuple[str, ...]]:
         """Every row as Python text: for small tables."""
         return self.cells.fetchall()
+
+    def numbered_rows(self) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Every row with the line on which it starts, or with its row number in a spreadsheet."""
+        lines = iter(_table_text(self.path).split("\n"))
+        number = 0
+        for row in self.rows():
+            for line in lines:
+                number += 1
+                if line.strip(f' "{self.delimiter}'):
+                    break
+            yield number, row
+            further_lines = len(list(islice(lines, "".join(row).count("\n"))))
+            if self.path.suffix.lower() not in SPREADSHEETS:
+                number += further_lines
 
 
 def file_error(path: Path, message: str) -> InputError:
@@ -72,7 +88,7 @@ def read_table(path: str | Path, *, spaces: bool = False) -> Table:
     With `spaces`, white space separates cells if no delimiter does.
     """
     path = Path(path)
-    text = _first_sheet(path) if path.suffix.lower() in _SPREADSHEETS else read_text(path)
+    text = _table_text(path)
     if not text or text.isspace():
         raise file_error(path, "The file is empty.")
     lines = _sample(text)
@@ -82,7 +98,11 @@ def read_table(path: str | Path, *, spaces: bool = False) -> Table:
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
         lines = _sample(text)
     width = 1 + max(line.count(delimiter) for line in lines)
-    return Table(path, _parse(path, text, delimiter, width))
+    return Table(path, _parse(path, text, delimiter, width), delimiter)
+
+
+def _table_text(path: Path) -> str:
+    return _first_sheet(path) if path.suffix.lower() in SPREADSHEETS else read_text(path)
 
 
 def _first_sheet(path: Path) -> str:

@@ -1,0 +1,177 @@
+"""The entries of a list that a user keeps: a text file, a table, JSON or a folder."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tourney.formats.table import SPREADSHEETS, file_error, read_table, read_text
+
+NAME_COLUMNS = ("name", "title")
+VALUE_COLUMNS = ("text", "prompt", "value", "item")
+# Only its wording can tell the header of a single column from a first entry.
+_HEADINGS = {
+    *NAME_COLUMNS,
+    *VALUE_COLUMNS,
+    "case",
+    "question",
+    "input",
+    "opening",
+    "film",
+    "movie",
+    "model",
+    "bot",
+}
+_TITLE_ROWS = 5
+_LITTER = re.compile(r"\..*|.*~|~\$.*|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini", re.DOTALL)
+
+_Row = tuple[int, dict[int, str]]
+"""A line number, and the cells that hold anything by their position."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    place: str
+    """Where the user finds it, such as 'line 3'."""
+    value: Any
+    """A dict for a row under a header, or a JSON object."""
+    name: str | None = None
+    key: str | None = None
+
+
+def read_entries(path: Path, column: str | None = None, *, as_paths: bool = False) -> list[Entry]:
+    """The name's extension tells the format. `column` is a word that marks a table's header."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if path.is_dir():
+        entries = _folder(path, as_paths)
+    elif suffix in (".csv", ".tsv", *SPREADSHEETS):
+        entries = _table(path, column)
+    elif suffix == ".json":
+        entries = _json(path)
+    elif suffix in (".jsonl", ".ndjson"):
+        entries = [Entry(f"line {number}", _parse(path, line, number)) for number, line in _lines(path)]
+    else:
+        entries = [Entry(f"line {number}", line) for number, line in _lines(path)]
+    if not entries:
+        raise file_error(path, "It lists nothing. Give one entry a line, a row or a file.")
+    return entries
+
+
+def folded(heading: str) -> str:
+    return heading.strip().casefold()
+
+
+def is_number(value: Any) -> bool:
+    return bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", str(value)))
+
+
+def _lines(path: Path) -> list[tuple[int, str]]:
+    lines = enumerate(read_text(path).split("\n"), 1)
+    return [(number, line.strip()) for number, line in lines if line.strip()]
+
+
+def _json(path: Path) -> list[Entry]:
+    data = _parse(path, read_text(path))
+    if isinstance(data, dict) and len(data) == 1:  # a list under a label, as in {"items": [...]}
+        (data,) = data.values()
+    if not isinstance(data, list):
+        raise file_error(path, 'This is not a list. Write ["a", "b"] or [{"name": "a", "text": "..."}, ...].')
+    return [Entry(f"entry {number}", value) for number, value in enumerate(data, 1)]
+
+
+def _parse(path: Path, text: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        fix = (
+            "Name the file .jsonl if it has one value a line." if error.msg == "Extra data" else "Correct it."
+        )
+        raise file_error(
+            path, f"Line {first_line + error.lineno - 1} is not JSON ({error.msg}). {fix}"
+        ) from None
+
+
+def _table(path: Path, column: str | None) -> list[Entry]:
+    numbered = [
+        (number, {index: cell.strip() for index, cell in enumerate(cells) if cell.strip()})
+        for number, cells in read_table(path).numbered_rows()
+    ]
+    rows = [(number, cells) for number, cells in numbered if cells]
+    start = _header_position(path, rows, column) if rows else None
+    if start is None:
+        return [Entry(f"line {number}", cell) for number, cells in rows for cell in cells.values()]
+    (header_line, header), *body = rows[start:]
+    if len(set(map(folded, header.values()))) < len(header) or any(map(is_number, header.values())):
+        raise file_error(
+            path,
+            f"Line {header_line} ({', '.join(header.values())}) is not a header with a different word for each "
+            "column. Add one, or name the file .txt if each whole line is one entry.",
+        )
+    if any(0 in cells for _, cells in body) and all(is_number(cells.get(0, 0)) for _, cells in body):
+        unnamed = {0}  # the row numbers that pandas and R write
+    else:
+        unnamed = set()
+    for number, cells in body:
+        if extra := cells.keys() - header.keys() - unnamed:
+            raise file_error(
+                path,
+                f"Line {number} has {cells[min(extra)]!r} in a column that the header on line {header_line} "
+                "does not name. Name the column, or put quotes around text that holds the separator.",
+            )
+    return [
+        Entry(f"line {number}", {heading: cells.get(index, "") for index, heading in header.items()})
+        for number, cells in body
+    ]
+
+
+def _header_position(path: Path, rows: list[_Row], column: str | None) -> int | None:
+    """Which row is the header, below any titles. Only a single column can do without one."""
+    headings = {*_HEADINGS, *(f"{word}s" for word in _HEADINGS), folded(column or "")}
+    top = [cells for _, cells in rows[:_TITLE_ROWS]]
+    known = [position for position, cells in enumerate(top) if headings & set(map(folded, cells.values()))]
+    wide = [position for position, (_, cells) in enumerate(rows) if len(cells) > 1]
+    if wide:
+        return min(set(known) & set(wide) or known or wide)
+    if known and known[0] > 0 and not column:
+        number, cells = rows[known[0]]
+        raise file_error(
+            path,
+            f"{cells[min(cells)]!r} on line {number} may be a header or an entry. "
+            "Remove the lines above it, or add the header 'name' as the first line.",
+        )
+    return min(known, default=None)
+
+
+def _folder(folder: Path, as_paths: bool) -> list[Entry]:
+    try:
+        if as_paths:
+            return [
+                Entry(path.name, str(path.absolute()), path.name, _digest(path)) for path in _visible(folder)
+            ]
+        return [
+            Entry(path.name, read_text(path).strip(), path.name)
+            for path in _visible(folder)
+            if path.is_file()
+        ]
+    except OSError as error:
+        raise file_error(
+            Path(error.filename or folder), f"{error.strerror}. Make it readable, or move it."
+        ) from None
+
+
+def _visible(folder: Path) -> list[Path]:
+    """Files and folders, without what editors and systems leave behind."""
+    paths = sorted(path for path in folder.iterdir() if not _LITTER.fullmatch(path.name))
+    return [path for path in paths if path.is_file() or path.is_dir()]
+
+
+def _digest(path: Path, parents: tuple[Path, ...] = ()) -> str:
+    """A hash of a file's bytes, or of all that is visible in a folder."""
+    if path.is_file():
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    parents = (*parents, path.resolve())  # a link may lead back up
+    parts = [(part.name, _digest(part, parents)) for part in _visible(path) if part.resolve() not in parents]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

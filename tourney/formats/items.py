@@ -1,0 +1,131 @@
+"""Items and cases from users' files."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tourney.engine.items import Item
+from tourney.errors import suggest
+from tourney.formats.entries import NAME_COLUMNS, VALUE_COLUMNS, Entry, folded, is_number, read_entries
+from tourney.formats.table import file_error
+
+_LONGEST_NAME = 80
+_SHORTENED_NAME = 40
+
+
+def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = False) -> list[Item]:
+    """The items of a text file (one a line), a table, a JSON or JSON Lines list, or a folder.
+
+    In a table, `name` names an item, `column` (by default `text`, `prompt`, `value` or `item`) is its value,
+    and columns named `feature...` are its features. A folder's items are its files' texts; with `as_paths`
+    they are the absolute paths of its files and sub-folders, known to a journal by their content.
+    """
+    path = Path(path)
+    entries = read_entries(path, column, as_paths=as_paths)
+    if all(isinstance(entry.value, dict) for entry in entries):
+        items = _from_columns(path, entries, column)
+    elif column is not None:
+        raise file_error(path, f"It has no header with a column {column!r}. Add one, or leave out --column.")
+    else:
+        items = [Item(entry.value, name=entry.name, key=entry.key) for entry in entries]
+    places: dict[str, str] = {}
+    for entry, item in zip(entries, items, strict=True):
+        if entry.name is None and item.value in (None, ""):
+            raise file_error(path, f"The item at {entry.place} is empty. Fill it in, or remove it.")
+        label = item.name or _text(item.value)
+        if places.setdefault(label, entry.place) != entry.place:
+            raise file_error(
+                path,
+                f"{_shorten(label)!r} is at both {places[label]} and {entry.place}. Remove or rename one.",
+            )
+    return _named(items)
+
+
+def read_cases(path: str | Path, *, as_paths: bool = False) -> list[Any]:
+    """Cases, from the same sources as items. A row of several columns is a dict.
+
+    With `as_paths`, each of a folder's cases is an Item that holds the path and a key for its content.
+    """
+    entries = read_entries(Path(path), as_paths=as_paths)
+    if all(isinstance(entry.value, dict) and len(entry.value) == 1 for entry in entries):
+        return [value for entry in entries for value in entry.value.values()]
+    return [
+        Item(entry.value, name=entry.name, key=entry.key) if entry.key else entry.value for entry in entries
+    ]
+
+
+def _from_columns(path: Path, entries: list[Entry], column: str | None) -> list[Item]:
+    columns = {folded(heading): heading for entry in entries for heading in entry.value}
+    name = next((columns[word] for word in NAME_COLUMNS if word in columns), None)
+    features = [heading for word, heading in columns.items() if word.startswith("feature")]
+    if column is None:
+        value = _value_column(
+            path, entries, [each for each in columns.values() if each not in features], name
+        )
+    elif folded(column) in columns:
+        value = columns[folded(column)]
+    else:
+        raise file_error(path, f"It has no column {column!r}. {suggest(column, columns.values())}")
+    return [
+        Item(
+            entry.value.get(value),
+            name=None if name in (None, value) else _text(entry.value.get(name)) or None,
+            features=_features(path, entry, [each for each in features if each != value]),
+        )
+        for entry in entries
+    ]
+
+
+def _value_column(path: Path, entries: list[Entry], columns: list[str], name: str | None) -> str:
+    fitting = [column for column in columns if folded(column) in VALUE_COLUMNS]
+    if len(columns) == 1:
+        return columns[0]
+    # A name beside numbers alone, such as a film and its year, is the item itself.
+    others = (entry.value.get(column) for entry in entries for column in columns if column != name)
+    if name and not fitting and all(not cell or is_number(cell) for cell in others):
+        return name
+    if len(fitting) != 1:
+        raise file_error(
+            path,
+            f"Which column holds the items: {', '.join(map(repr, fitting or columns))}? "
+            "Choose one with --column (column= in Python), or name the file .txt if each whole line is an item.",
+        )
+    return fitting[0]
+
+
+def _features(path: Path, entry: Entry, columns: list[str]) -> tuple[float, ...] | None:
+    numbers = []
+    for column in columns:
+        cell = entry.value.get(column, "")
+        for number in cell if isinstance(cell, list) else [cell]:
+            # 1,234 could be a thousand and more, or one and a bit.
+            if not is_number(number) or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", str(number)):
+                raise file_error(
+                    path, f"{column} at {entry.place} is {number!r}. Write a plain number, such as 1234.5."
+                )
+            numbers.append(float(str(number).replace(",", ".")))
+    return tuple(numbers) or None
+
+
+def _named(items: list[Item]) -> list[Item]:
+    """Name the nameless by their text. Those that begin alike are told apart by their position."""
+    names = [item.name or _shorten(_text(item.value)) for item in items]
+    uses = Counter(names)
+    return [
+        replace(item, name=name if item.name or uses[name] == 1 else f"{name} #{position}")
+        for position, (item, name) in enumerate(zip(items, names, strict=True), 1)
+    ]
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _shorten(text: str) -> str:
+    if len(text) <= _LONGEST_NAME and "\n" not in text:
+        return text
+    line = " ".join(text.split())
+    return line if len(line) <= _SHORTENED_NAME else line[:_SHORTENED_NAME].rstrip() + "…"
