@@ -1,0 +1,49 @@
+"""A person as judge. Whatever shows the questions awaits `next_question` and calls `answer`."""
+
+import asyncio
+
+from tourney.engine.judge import Answer, Judge, Question, Usage, Verdict
+from tourney.errors import InputError
+
+
+class Person(Judge):
+    """Asked each pair and case once, one question at a time, with no time limit."""
+
+    identity = "person"
+    deterministic = True
+    seat_blind = True
+
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._asked = asyncio.Event()
+        self._open: tuple[Question, asyncio.Future[Verdict]] | None = None
+
+    async def __call__(self, question: Question) -> Answer:
+        async with self._turn:
+            verdict: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
+            self._open = question, verdict
+            self._asked.set()
+            try:
+                return Answer(await verdict, usage=Usage())
+            finally:
+                self._open = None
+
+    async def next_question(self) -> Question:
+        """Wait until a question is open. It stays open until it is answered or its run is cancelled."""
+        while self._open is None or self._open[1].done():
+            self._asked.clear()
+            await self._asked.wait()
+        return self._open[0]
+
+    def answer(self, question: Question, verdict: Verdict) -> bool:
+        """False if that question is no longer open, so a late answer never lands on the next one."""
+        if not isinstance(verdict, Verdict):
+            raise InputError(f"The verdict is {verdict!r}. Give tourney.FIRST, SECOND, TIE or SKIP.")
+        if self._open is None or self._open[0] is not question or self._open[1].done():
+            return False
+        self._open[1].set_result(verdict)
+        return True
+
+    def describe(self, question: Question) -> str:
+        case = [f"Case:  {case}" for case in question.case]
+        return "\n".join(["Which is better?", *case, f"Left:  {question.first}", f"Right: {question.second}"])

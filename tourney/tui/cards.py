@@ -1,0 +1,94 @@
+"""What the asking screen is made of."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button, Static
+
+from tourney.engine.standings import Row
+from tourney.text import printable
+
+SHORT = 120  # characters in a title, as against a text to read
+
+KEYS = {
+    "←  a  h": "The left one is better",
+    "→  d  l": "The right one is better",
+    "t  =": "Tie: they are equally good",
+    "s": "Skip: no opinion, and do not ask again",
+    "u  backspace": "Undo, as many answers as you like",
+    "↑ ↓  j k  g G": "Scroll; page up and page down work too",
+    "o": "Show or hide the order so far",
+    "q": "Quit",
+}
+SAVED = "Every answer is saved at once. To go on another day, run the same command."
+
+
+def as_text(value: Any) -> str:
+    """Keeps line breaks. A table's row becomes one line a column."""
+    if isinstance(value, Mapping):
+        value = "\n".join(f"{key}: {field}" for key, field in value.items())
+    lines = str(value).replace("\r\n", "\n").strip("\n").split("\n")
+    return "\n".join(printable(line.expandtabs(4)) for line in lines)
+
+
+def is_short(text: str) -> bool:
+    return len(text) <= SHORT and "\n" not in text
+
+
+class Card(VerticalScroll, can_focus=False):
+    """Text that scrolls. The screen has the keys, since the arrows also answer."""
+
+    def __init__(self, title: str, id: str) -> None:
+        super().__init__(id=id)
+        self.border_title = title
+
+    def compose(self) -> ComposeResult:
+        yield Static()
+
+    def show(self, content: Content) -> None:
+        self.query_one(Static).update(content)
+        self.scroll_home(animate=False)
+
+
+class Choice(Button, can_focus=False):
+    def __init__(self, key: str, words: str, action: str) -> None:
+        super().__init__(
+            Content.assemble((key, "bold $text-accent"), f" {words}"), action=action, compact=True
+        )
+        self.active_effect_duration = 0  # a button ignores clicks while it flashes
+
+
+def order(rows: Sequence[Row], best: int) -> Content:
+    """A numbered list, with the first `best` places in bold."""
+    width = len(str(len(rows)))
+    return Content("\n").join(
+        Content.assemble(
+            (f"{place:>{width}}  ", "$text-muted"), (printable(row.name), "bold" if place <= best else "")
+        )
+        for place, row in enumerate(rows, start=1)
+    )
+
+
+class AskHelp(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1,q", "dismiss", "Close")]
+    DEFAULT_CSS = """
+    AskHelp { align: center middle; }
+    AskHelp > Static {
+        width: 64; max-width: 100%; padding: 1 2;
+        background: $surface; border: round $primary; border-subtitle-color: $text-muted;
+    }
+    """
+
+    def compose(self) -> ComposeResult:
+        keys = [Content.assemble((f"{key:<16}", "bold $text-accent"), does) for key, does in KEYS.items()]
+        box = Static(Content("\n").join([*keys, Content(), Content(SAVED)]))
+        box.border_title, box.border_subtitle = "Keys", "esc closes"
+        yield box
+
+    def on_click(self) -> None:
+        self.dismiss()
