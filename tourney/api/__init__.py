@@ -17,8 +17,12 @@ from tourney.engine.items import Item
 from tourney.engine.judge import Verdict
 from tourney.engine.standings import Row, Standings
 from tourney.errors import AlgorithmError, InputError, JournalError, JudgeError, TourneyError
+from tourney.formats.items import read_cases, read_items
 from tourney.formats.matrix import read_matrix
 from tourney.formats.ratings import read_ratings
+from tourney.judges.command import Command
+from tourney.judges.llm import LLM
+from tourney.judges.person import Person
 from tourney.stats.transitivity import transitivity
 from tourney.stats.winners import (
     borda_winners,
@@ -32,17 +36,20 @@ FIRST, SECOND, TIE, SKIP = Verdict
 
 __all__ = [
     "FIRST",
+    "LLM",
     "SECOND",
     "SKIP",
     "TIE",
     "AlgorithmError",
     "Arena",
     "Budget",
+    "Command",
     "InputError",
     "Item",
     "JournalError",
     "JudgeError",
     "Metrics",
+    "Person",
     "Preview",
     "Result",
     "Row",
@@ -62,6 +69,8 @@ __all__ = [
     "preview",
     "probabilities",
     "rank",
+    "read_cases",
+    "read_items",
     "read_matrix",
     "read_ratings",
     "top",
