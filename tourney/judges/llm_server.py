@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import openai
 
 _OPENAI = "https://api.openai.com/v1"
-_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_PLAIN_HEADERS = {"host", "content-type", "content-length"}
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder such as "none", and hiding it would garble answers
 _QUOTE_LENGTH = 300
 _DEFAULT_PAUSE = 5.0
@@ -60,8 +60,9 @@ class Server:
         self._client = self._client or self._connect()
         cap_field = self._cap_field
         try:
-            create = self._client.chat.completions.with_raw_response.create
-            return str((await create(**{**request, cap_field: max_tokens})).http_response.text)
+            return await self._client.post(
+                "/chat/completions", body={**request, cap_field: max_tokens}, cast_to=str
+            )
         except openai.APIStatusError as error:
             status, body, headers = error.status_code, error.response.text, error.response.headers
             failure = self._refusal(status, body, headers.get("retry-after"))
@@ -108,6 +109,7 @@ class Server:
             if not self._trusted:
                 for name in set(request.headers) - _PLAIN_HEADERS:
                     del request.headers[name]
+                request.headers["user-agent"] = "tourney"
                 if key:
                     request.headers["authorization"] = f"Bearer {key}"
             for name, value in request.headers.items():
