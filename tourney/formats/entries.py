@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,16 +75,26 @@ def _lines(path: Path) -> list[tuple[int, str]]:
 
 def _json(path: Path) -> list[Entry]:
     data = _parse(path, read_text(path))
-    if isinstance(data, dict) and len(data) == 1:  # a list under a label, as in {"items": [...]}
-        (data,) = data.values()
+    if isinstance(data, dict):
+        lists = [value for value in data.values() if isinstance(value, list)]
+        if not lists:
+            return [Entry(f"key {name!r}", value, name) for name, value in data.items()]
+        if len(data) == 1:  # a list under a label, as in {"items": [...]}
+            data = lists[0]
     if not isinstance(data, list):
         raise file_error(path, 'This is not a list. Write ["a", "b"] or [{"name": "a", "text": "..."}, ...].')
     return [Entry(f"entry {number}", value) for number, value in enumerate(data, 1)]
 
 
 def _parse(path: Path, text: str, first_line: int = 1) -> Any:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, uses in Counter(key for key, _ in pairs).items():
+            if uses > 1:
+                raise file_error(path, f"An object has the key {key!r} twice. Remove or rename one.")
+        return dict(pairs)
+
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=unique)
     except json.JSONDecodeError as error:
         fix = (
             "Name the file .jsonl if it has one value a line." if error.msg == "Extra data" else "Correct it."
@@ -109,10 +120,8 @@ def _table(path: Path, column: str | None) -> list[Entry]:
             f"Line {header_line} ({', '.join(header.values())}) is not a header with a different word for each "
             "column. Add one, or name the file .txt if each whole line is one entry.",
         )
-    if any(0 in cells for _, cells in body) and all(is_number(cells.get(0, 0)) for _, cells in body):
-        unnamed = {0}  # the row numbers that pandas and R write
-    else:
-        unnamed = set()
+    # pandas and R write row numbers in a first column that has no name.
+    unnamed = {0} if all(is_number(cells.get(0)) for _, cells in body) else set()
     for number, cells in body:
         if extra := cells.keys() - header.keys() - unnamed:
             raise file_error(

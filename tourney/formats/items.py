@@ -25,7 +25,7 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
     """
     path = Path(path)
     entries = read_entries(path, column, as_paths=as_paths)
-    if all(isinstance(entry.value, dict) for entry in entries):
+    if all(isinstance(entry.value, dict) and entry.name is None for entry in entries):
         items = _from_columns(path, entries, column)
     elif column is not None:
         raise file_error(path, f"It has no header with a column {column!r}. Add one, or leave out --column.")

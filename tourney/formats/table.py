@@ -111,10 +111,12 @@ def _first_sheet(path: Path) -> str:
 
     try:
         with CalamineWorkbook.from_path(path) as workbook:
-            rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
+            sheet = workbook.get_sheet_by_index(0, load_merged_cells=False)
+            rows = sheet.to_python()
     except (CalamineError, OSError) as error:
         raise file_error(path, f"This cannot be read as a spreadsheet ({error}). Save it as CSV.") from None
     text = io.StringIO()
+    text.write("\n" * (sheet.start[0] if sheet.start else 0))  # so that rows keep their numbers
     # A sheet holds every number as a float, and an id must read 7, not 7.0.
     csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(
         [str(cell).removesuffix(".0") if isinstance(cell, float) else cell for cell in row] for row in rows
