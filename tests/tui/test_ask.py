@@ -34,7 +34,7 @@ class User:
         return tuple(str(self.app.asking.query_one(f"#{side} Static").content) for side in ("left", "right"))
 
     async def until(self, condition):
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(20):
             while not condition():
                 await asyncio.sleep(0.005)
 

@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from tourney.api import Tournament
+from tourney.api import Budget, Tournament
+from tourney.engine.judge import Answer, CallError, Judge, Verdict
 from tourney.models import BradleyTerry
 from tourney.scenario import load
 from tourney.tui.app import FIRST_PACE, WatchApp
@@ -66,3 +67,21 @@ async def test_a_failure_is_shown_and_leaves_the_app_alive():
         await shown(app, "The run failed", "neither")
         await pilot.press("q")
     assert app.result is None and app.failure.partial.stopped == "failed"
+
+
+async def test_a_real_judge_runs_flat_out_and_its_conduct_is_shown():
+    class Limited(Judge):
+        calls = 0
+
+        async def __call__(self, question):
+            self.calls += 1
+            if self.calls > 3:
+                raise CallError("HTTP 429 [/slow]", retry_after=50)
+            return Answer(Verdict.FIRST)
+
+    app = WatchApp(Tournament(["x", "y", "z"], Limited(), price=0.25, budget=Budget(cost=5)), "limited")
+    async with app.run_test() as pilot:
+        await shown(app, "flat out", "first seat wins 100%", "1 failure", "cost 0.75 of 5")
+        await shown(app, "Waiting", "s: HTTP 429 [/slow]")
+        await pilot.press("q")
+    assert app.result.duels == 3

@@ -13,7 +13,14 @@ from textual.widgets import Footer, HelpPanel, Static
 from tourney.api import Result, Tournament
 from tourney.errors import TourneyError
 from tourney.text import counted, printable
-from tourney.tui.panels import AnchorPanel, BudgetPanel, ChangesPanel, StandingsPanel, SummaryPanel
+from tourney.tui.panels import (
+    AnchorPanel,
+    BudgetPanel,
+    ChangesPanel,
+    JudgePanel,
+    StandingsPanel,
+    SummaryPanel,
+)
 
 PACES = (1, 3, 10, 30, 100, 300, 1000, None)  # steps a second; None is flat out
 FIRST_PACE = 10
@@ -46,7 +53,8 @@ class WatchApp(App[None]):
         self.failure: TourneyError | None = None
         self._state = ""
         self._leaving = False
-        tournament.pace = FIRST_PACE
+        self._simulated = tournament._plan.model is not None
+        tournament.pace = FIRST_PACE if self._simulated else None
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="top"):
@@ -55,6 +63,8 @@ class WatchApp(App[None]):
         with Horizontal(id="gauges"):
             yield AnchorPanel()
             yield BudgetPanel()
+        if not self._simulated:
+            yield JudgePanel()
         with Horizontal(id="body"):
             yield StandingsPanel()
             yield ChangesPanel()
@@ -104,6 +114,8 @@ class WatchApp(App[None]):
         self.query_one(AnchorPanel).follow(now, self.tournament.names)
         self.query_one(ChangesPanel).follow(now, self.tournament.names)
         self.query_one(BudgetPanel).follow(now)
+        for panel in self.query(JudgePanel):
+            panel.follow(now)
         if now.state != self._state:
             self._state = now.state
             self.refresh_bindings()

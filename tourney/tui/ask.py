@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -145,14 +146,15 @@ class AskScreen(Screen[None]):
         if result is None:
             self._show_progress("stopped", None)
             return
-        self._show_progress(f"finished after {counted(self.sitting.answers, 'question')}", 1)
+        ending = "budget used up" if result.stopped == "budget" else "finished"
+        self._show_progress(f"{ending} after {counted(self.sitting.answers, 'question')}", 1)
         card = self.query_one("#order", Card)
         card.border_title = "Best first"
         card.show(order(result.rows(), 1 if result.goal == "rank" else len(result.top)))
 
     def _refit(self) -> None:
         if self.has_class("standings"):
-            self.run_worker(self._show_standings, group="fit", exclusive=True)  # type: ignore[arg-type]
+            self.run_worker(partial(self._show_standings), group="fit", exclusive=True)
 
     async def _show_standings(self) -> None:
         now, card = self.sitting.now, self.query_one("#order", Card)
@@ -225,6 +227,7 @@ class AskApp(App[None]):
         show_standings: bool = False,
     ) -> None:
         super().__init__()
+        self.title = printable(title)
         self.asking = AskScreen(make_tournament, journal, title, show_standings)
 
     @property

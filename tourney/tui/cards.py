@@ -86,7 +86,7 @@ class AskHelp(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         keys = [Content.assemble((f"{key:<16}", "bold $text-accent"), does) for key, does in KEYS.items()]
-        box = Static(Content("\n").join([*keys, Content(), Content(SAVED)]))
+        box = Static(Content("\n").join([*keys, Content(), Content(SAVED.replace(". ", ".\n"))]))
         box.border_title, box.border_subtitle = "Keys", "esc closes"
         yield box
 

@@ -1,5 +1,6 @@
 """The panels of the watch screen. What each draws is bounded, however long the run."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from typing import ClassVar
@@ -13,7 +14,7 @@ from textual.coordinate import Coordinate
 from textual.widgets import DataTable, ProgressBar, Static
 
 from tourney.api import Snapshot
-from tourney.engine.events import AnchorChanged
+from tourney.engine.events import AnchorChanged, CallFailed
 from tourney.engine.standings import Row
 from tourney.text import counted, printable
 from tourney.tui.cells import COLUMNS, cells
@@ -44,10 +45,45 @@ class BudgetPanel(Gauge):
     def follow(self, now: Snapshot) -> None:
         duels, seconds = now.budget.duels, now.budget.seconds
         words = f"{now.duels:,} of {counted(duels, 'duel')}" if duels else counted(now.duels, "duel")
-        shares = [used / limit for used, limit in ((now.duels, duels), (now.seconds, seconds)) if limit]
+        limits = (now.duels, duels), (now.seconds, seconds), (now.cost, now.budget.cost)
+        shares = [used / limit for used, limit in limits if limit]
+        if now.budget.cost:
+            words += f", cost {now.cost:,.4g} of {now.budget.cost:,g}"
         if seconds:
             words += f", {now.seconds:.0f} of {seconds:g} s"
         self.show(words if shares else f"{words}, no limit", max(shares, default=None))
+
+
+class JudgePanel(Static):
+    """How a real judge is behaving, and why the run stands still if it does."""
+
+    BORDER_TITLE = "Judge"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._failures = 0
+        self._cause = ""
+
+    def follow(self, now: Snapshot) -> None:
+        if now.failures != self._failures:
+            self._failures = now.failures
+            causes = (notice.cause for notice in reversed(now.notices) if isinstance(notice, CallFailed))
+            self._cause = printable(next(causes, ""))
+        judge, rate = now.judge, now.judge.first_seat_rate
+        facts = [] if rate is None else [f"first seat wins {rate:.0%}{' (biased)' * judge.seat_biased}"]
+        facts += [counted(judge.ties, "tie"), counted(now.failures, "failure")]
+        if now.cost:
+            facts.append(f"cost {now.cost:,.4g}")
+        if tokens := judge.input_tokens + judge.output_tokens:
+            facts.append(counted(tokens, "token"))
+        lines = [Content(" · ".join(facts))]
+        if now.waiting > 0 and now.state != "ended":
+            lines.append(
+                Content.styled(f"Waiting {math.ceil(now.waiting):,} s: {self._cause}", "$text-warning")
+            )
+        elif self._cause:
+            lines.append(Content.styled(f"Last failure: {self._cause}", "$text-muted"))
+        self.update(Content("\n").join(lines))
 
 
 class AnchorPanel(Gauge):
