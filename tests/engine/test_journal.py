@@ -15,6 +15,7 @@ import tourney
 from tests.support import edges, frozen, most_failures
 from tourney import Budget, Item, Tournament
 from tourney.engine.judge import Answer, Judge
+from tourney.engine.recording import read_recording
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -275,3 +276,17 @@ async def test_a_format_1_journal_opens_whole(journal):
         items, judge := Seeded(), cases=["x", "y"], deterministic=True, budget=99, journal=journal
     )
     assert (judge.calls, sum(row.wins for row in result.standings)) == ([], 12)
+    recording = read_recording(FIXTURES / "journal-format-1.db")
+    assert (recording.names, len(recording.answers), len(recording.log)) == (["a", "b", "c"], 12, 12)
+    assert (recording.outcome["stopped"], recording.log.reasons[11]) == ("exhausted", "why")
+
+
+@pytest.mark.asyncio
+@pytest.mark.parametrize(
+    "players", [(range(5), Seeded()), (tourney.models.Constant(5),)], ids=["judge", "model"]
+)
+async def test_a_recording_holds_the_runs_events(journal, players):
+    async with Tournament(*players, epsilon=0.1, journal=journal) as run:
+        seen = [event async for event in run.events()]
+    replayed = read_recording(journal).log.follow()
+    assert [next(replayed) for _ in seen] == seen

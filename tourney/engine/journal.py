@@ -1,10 +1,11 @@
 """The journal file: one SQLite database. It holds data only, and nothing named in it is ever run."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from tourney.engine.judge import Answer, Call, Verdict
 from tourney.errors import InputError, JournalError
 
 APPLICATION_ID = int.from_bytes(b"duel")
@@ -26,6 +27,7 @@ CREATE TABLE runs (
     cases TEXT NOT NULL,          -- JSON
     history INTEGER NOT NULL,     -- the last answer that it started from
     plans TEXT NOT NULL,          -- JSON: the budgets that it has planned for
+    touched INTEGER NOT NULL,     -- highest for the run that was last begun or resumed
     outcome TEXT,                 -- JSON; this and the rest are written when it ends
     matches BLOB,
     duels BLOB,
@@ -89,6 +91,18 @@ class Journal:
                 f"{self.path}: the journal failed ({error}). What it held is safe. "
                 "If the disk is full, free some space; then run the same again to resume."
             ) from None
+
+    def answers(
+        self, revision: str, items: dict[str, int], cases: dict[str, int]
+    ) -> Iterator[tuple[int, int, Call]]:
+        """The row, run and call of each answer about these keys, which are given with their positions."""
+        for row, run, first, second, case, repeat, verdict, reason in self.execute(
+            "SELECT * FROM answers WHERE run IN (SELECT id FROM runs WHERE revision = ?) ORDER BY id",
+            [revision],
+        ):
+            if first in items and second in items and case in cases:
+                answer = Answer(Verdict(verdict), reason)
+                yield row, run, Call(items[first], items[second], cases[case], repeat, 0, answer)
 
     def undo(self) -> bool:
         """Forget the latest answer. A person's may have been copied between runs, in either seating."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tourney.engine import events
 from tourney.engine.events import Event, MatchPlayed
 from tourney.engine.judge import Call, Verdict
 from tourney.stats.arrays import Ints
@@ -75,6 +76,16 @@ class MatchLog:
         notices = [{"type": type(notice).__name__, **asdict(notice)} for notice in self.notices]
         rest = json.dumps({"notices": notices, "reasons": self.reasons}, default=int)
         return self.rows().astype("<i8").tobytes(), np.array(self._duels, dtype="<i4").tobytes(), rest
+
+    def load(self, matches: bytes, duels: bytes, rest: str) -> None:
+        """The reverse of `dump`."""
+        self.add_many(*np.frombuffer(matches, dtype="<i8").reshape(-1, _WIDTH).T)
+        self._duels.extend(np.frombuffer(duels, dtype="<i4").tolist())
+        self.verdicts = np.bincount(self._duels[2::3], minlength=len(VERDICTS)).tolist()
+        stored = json.loads(rest)
+        kinds = {kind.__name__: kind for kind in vars(events).values() if isinstance(kind, type)}
+        self.notices = [kinds[notice.pop("type")](**notice) for notice in stored["notices"]]
+        self.reasons = {int(duel): reason for duel, reason in stored["reasons"].items()}
 
     def follow(self) -> Iterator[Event | None]:
         """Every event from the start, in order. Yields None whenever it has caught up."""

@@ -59,7 +59,8 @@ class Transcript:
         if plan > self.plans[-1]:
             self.plans.append(plan)
         journal.execute(
-            "UPDATE runs SET plans = ?, names = ?, outcome = NULL WHERE id = ?",
+            "UPDATE runs SET plans = ?, names = ?, outcome = NULL, "
+            "touched = (SELECT max(touched) + 1 FROM runs) WHERE id = ?",
             [json.dumps(self.plans), json.dumps(list(heading.names)), self._run],
         )
         self._load(history)
@@ -124,7 +125,7 @@ class Transcript:
         history = self.journal.execute("SELECT coalesce(max(id), 0) FROM answers").fetchone()[0]
         documents = map(json.dumps, (heading.settings, list(heading.names), heading.items, heading.cases))
         run = self.journal.execute(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)",
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, NULL, NULL, NULL)",
             (self._key, heading.judge, heading.revision, chosen, heading.version, *documents, history, plans),
         ).lastrowid
         return run or 0, chosen, history, plans
@@ -136,15 +137,11 @@ class Transcript:
         self.history: list[tuple[int, int, int, Verdict]] = []
         """Earlier runs' answers about these items and cases: first, second, case and verdict."""
         self._frozen: dict[tuple[int, int, int], Answer] = {}
-        for number, run, first, second, case, repeat, verdict, reason in self.journal.execute(
-            "SELECT * FROM answers WHERE run IN (SELECT id FROM runs WHERE revision = ?) ORDER BY id",
-            [self._heading.revision],
-        ):
-            if first not in items or second not in items or case not in cases:
-                continue
-            question, answer = (items[first], items[second], cases[case]), Answer(Verdict(verdict), reason)
+        for number, run, call in self.journal.answers(self._heading.revision, items, cases):
+            question, answer = (call.first, call.second, call.case), call.answer
+            assert answer is not None
             if run == self._run:
-                self.own[*question, repeat] = answer
+                self.own[*question, call.repeat] = answer
             elif answer.value is Verdict.SKIP:
                 continue
             elif number <= last_of_history:
