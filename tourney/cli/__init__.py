@@ -16,16 +16,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the output's encoding
     parser = build_parser()
     options = parser.parse_args(arguments)
-    if options.command is None:
+    if options.subcommand is None:
         if not is_interactive():
             parser.print_help()
             return Exit.DONE
         options = parser.parse_args(["watch", "quickstart"])
     try:
-        code: Exit = importlib.import_module(f"tourney.cli.{options.command}").main(options)
+        code: Exit = importlib.import_module(f"tourney.cli.{options.module}").main(options)
         sys.stdout.flush()
     except TourneyError as error:
-        complain(str(error))
+        for line in (str(error), *getattr(error, "__notes__", ())):
+            complain(line)
         return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED
     except KeyboardInterrupt:
         return Exit.INTERRUPTED

@@ -1,26 +1,46 @@
-"""Ctrl-C and SIGTERM end a run with its best answer so far."""
+"""Ctrl-C, SIGTERM and a closed terminal end a run with its best answer so far."""
 
 import asyncio
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+GRACE_SECONDS = 2.0
+
 
 @contextmanager
-def on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
-    """Call `stop` on the first Ctrl-C or SIGTERM. A second one does not wait for the answer."""
+def on_interrupt(stop: Callable[[], object], abandon: Callable[[], object]) -> Iterator[None]:
+    """Call `stop` on the first signal, and `abandon` on the second or after a short grace.
+
+    Both let the judge clean up. A third signal raises KeyboardInterrupt, in case the loop itself is stuck.
+    """
     loop = asyncio.get_running_loop()
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        numbers.append(signal.SIGHUP)
+    timers: list[asyncio.TimerHandle] = []
+    signals = 0
+
+    def respond() -> None:
+        if timers:
+            timers[0].cancel()
+            abandon()
+        else:
+            timers.append(loop.call_later(GRACE_SECONDS, abandon))
+            stop()
 
     def interrupt(*_: object) -> None:
-        for number in before:
-            signal.signal(number, signal.default_int_handler)
-        loop.call_soon_threadsafe(stop)
+        nonlocal signals
+        signals += 1
+        if signals > 2:
+            raise KeyboardInterrupt
+        loop.call_soon_threadsafe(respond)
 
-    for number in before:
-        signal.signal(number, interrupt)
+    before = {number: signal.signal(number, interrupt) for number in numbers}
     try:
         yield
     finally:
+        for timer in timers:
+            timer.cancel()
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -1,6 +1,7 @@
 """The commands and their options. Nothing slow is imported here, so that --help is quick."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from typing import Any
 
 from tourney import __version__
@@ -12,10 +13,31 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "delta": (float, "D", "the chance of a wrong guarantee is at most D"),
     "assume": (str, "sst", "let a certified ranking's proven pairs imply others"),
     "budget": (int, "DUELS", "play at most this many duels"),
+    "cost": (float, "MONEY", "spend at most this much; it needs prices"),
     "seconds": (float, "S", "stop after this many seconds"),
     "seed": (int, "N", "the same seed gives the same run"),
     "concurrency": (int, "N", "how many duels may be in play at once"),
-    "latency": (float, "S", "how many seconds the simulated judge takes for a duel"),
+    "timeout": (float, "S", "give up on a call after this many seconds"),
+    "retries": (int, "N", "how often a failed call is tried again"),
+    "rate": (float, "N", "make at most this many calls a minute"),
+    "price": (float, "MONEY", "what one call costs, for a judge without token prices"),
+    "judge_id": (str, "NAME", "what the journal knows the judge by"),
+}
+# These are named after the keys of a scenario's [judge].
+_JUDGE: dict[str, tuple[type, str, str]] = {
+    "command": (str, "CMD", "a program that gets two items and a case, and prints first, second or tie"),
+    "llm": (str, "MODEL", "a model on an OpenAI-compatible server"),
+    "rubric": (str, "TEXT|@FILE", "what makes one candidate better"),
+    "performer": (str, "MODEL", "the model that answers the prompts (default: the judge)"),
+    "base_url": (str, "URL", "the server (default: OPENAI_BASE_URL, or OpenAI); it gets no OPENAI_API_KEY"),
+    "max_tokens": (int, "N", "the longest reply, thinking included"),
+    "input_price": (float, "P", "the price of a million tokens in"),
+    "output_price": (float, "P", "the price of a million tokens out"),
+}
+_GOALS = {
+    "winner": "find the best of your own items",
+    "rank": "put your own items in order",
+    "top": "find the best k of your own items",
 }
 
 
@@ -26,14 +48,18 @@ def build_parser() -> ArgumentParser:
         epilog="Start with: tourney run quickstart",
     )
     parser.add_argument("--version", action="version", version=f"tourney {__version__}")
-    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(dest="subcommand", title="commands", metavar="COMMAND")
 
-    def command(name: str, summary: str) -> ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    def command(name: str, summary: str, module: str | None = None) -> ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(module=module or name)
+        return added
 
+    for goal, summary in _GOALS.items():
+        _add_items(command(goal, summary, "items"), goal)
     run = command("run", "run a scenario and print the result")
     _add_scenario(run)
-    _add_json(run)
+    _add_outputs(run)
     watch = command("watch", "watch a scenario live in the terminal")
     _add_scenario(watch)
     watch.add_argument("--paused", action="store_true", help="wait before the first duel")
@@ -43,14 +69,75 @@ def build_parser() -> ArgumentParser:
 
 def settings(options: Namespace) -> dict[str, Any]:
     """The keywords that the options set, with None for each one left out."""
-    return {name: getattr(options, name) for name in _SETTINGS}
+    return {
+        name: getattr(options, name, None) for name in (*_SETTINGS, "deterministic", "journal", "latency")
+    }
+
+
+def judge_keys(options: Namespace) -> dict[str, Any]:
+    """The [judge] table that the options stand for."""
+    person = options.command is None and options.llm is None
+    return {name: getattr(options, name) for name in (*_JUDGE, "perform")} | {"person": person}
+
+
+def _add_items(parser: ArgumentParser, goal: str) -> None:
+    parser.usage = f"%(prog)s ITEMS{' -k K' * (goal == 'top')} [--command CMD | --llm MODEL] [options]"
+    parser.add_argument(
+        "items", metavar="ITEMS", help="a text file with one item a line, a table or a folder"
+    )
+    if goal == "top":
+        parser.add_argument("-k", "--k", type=int, required=True, help="how many items to find")
+    parser.add_argument("--column", metavar="NAME", help="the table's column that holds the items")
+    parser.add_argument("--cases", metavar="FILE", help="what duels are played on, such as test questions")
+    parser.add_argument("--watch", action="store_true", help="show the run and its standings live")
+    _add_outputs(parser)
+    judge = parser.add_argument_group("the judge (you, unless --command or --llm is given)")
+    _add_each(judge.add_argument, _JUDGE)
+    judge.add_argument("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
+    judge.add_argument(
+        "--perform",
+        choices=("prompts", "models"),
+        help="the items are prompts or models' names, and the judge compares their answers to each case",
+    )
+    _add_settings(parser, "settings")
 
 
 def _add_scenario(parser: ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCENARIO", help="a TOML file, or a bundled scenario's name")
-    group = parser.add_argument_group("settings that override the scenario's")
-    for name, (kind, placeholder, meaning) in _SETTINGS.items():
-        group.add_argument(f"--{name}", type=kind, metavar=placeholder, help=meaning)
+    parser.add_argument("--latency", type=float, metavar="S", help="how long a simulated duel takes")
+    _add_settings(parser, "settings that override the scenario's")
+
+
+def _add_settings(parser: ArgumentParser, heading: str) -> None:
+    group = parser.add_argument_group(heading)
+    _add_each(group.add_argument, _SETTINGS)
+    group.add_argument(
+        "--deterministic",
+        action=BooleanOptionalAction,
+        help="whether the judge would repeat itself, so that no question is asked twice "
+        "(default: yes for an LLM or a person)",
+    )
+    journal = group.add_mutually_exclusive_group()
+    journal.add_argument(
+        "--journal",
+        metavar="PATH",
+        help="where answers are kept (default for a real judge: your data folder)",
+    )
+    journal.add_argument("--no-journal", dest="journal", action="store_const", const=False, help="keep none")
+
+
+def _add_each(add: Callable[..., object], table: dict[str, tuple[type, str, str]]) -> None:
+    for name, (kind, placeholder, meaning) in table.items():
+        add(f"--{name.replace('_', '-')}", type=kind, metavar=placeholder, help=meaning)
+
+
+def _add_outputs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="show the first question and the likely cost, and spend nothing",
+    )
+    _add_json(parser)
 
 
 def _add_json(parser: ArgumentParser) -> None:

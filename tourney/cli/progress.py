@@ -1,18 +1,46 @@
-"""A progress bar on stderr."""
+"""Progress on stderr: a bar in a terminal, and elsewhere a line for each long wait."""
 
 import asyncio
+import math
+import sys
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from tourney.api import Tournament
+from tourney.api import Snapshot, Tournament
+from tourney.cli.terminal import complain
 from tourney.text import counted, printable
 
 REDRAW_SECONDS = 0.1
+LONG_WAIT_SECONDS = 1.5
 
 
 async def show_progress(tournament: Tournament) -> None:
-    """Draw the bar until cancelled, then erase it."""
+    """Runs until cancelled."""
+    await (_draw_bar if sys.stderr.isatty() else _report_waits)(tournament)
+
+
+def describe(now: Snapshot) -> str:
+    parts = [counted(now.duels, "duel")]
+    if now.claims:
+        parts.append(f"{now.cleared:,} of {now.claims:,} cleared")
+    if now.cost:
+        parts.append(f"cost {now.cost:,.4g}")
+    if now.failures:
+        parts.append(f"{now.failures:,} failed")
+    if now.waiting:
+        parts.append(f"told to wait {math.ceil(now.waiting):,} s")
+    return ", ".join(parts)
+
+
+async def _report_waits(tournament: Tournament) -> None:
+    while True:
+        if (waiting := tournament.snapshot().waiting) >= LONG_WAIT_SECONDS:
+            complain(f"The judge asked for a pause. Waiting {math.ceil(waiting):,} s.")
+        await asyncio.sleep(waiting + REDRAW_SECONDS)
+
+
+async def _draw_bar(tournament: Tournament) -> None:
     progress = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -27,13 +55,11 @@ async def show_progress(tournament: Tournament) -> None:
         bar = progress.add_task("", total=1, detail="")
         while True:
             now = tournament.snapshot()
-            detail = counted(now.duels, "duel")
             if now.claims:
                 done, total = now.cleared, now.claims
-                detail += f", {done:,} of {total:,} cleared"
             else:
-                done, total = now.duels, now.budget.duels or 0
-            progress.update(bar, description=printable(now.phase), detail=detail, completed=done)
+                done, total = now.duels, now.duels + now.left if now.left else now.budget.duels or 0
+            progress.update(bar, description=printable(now.phase), detail=describe(now), completed=done)
             progress.tasks[0].total = total or None  # update() cannot take a total away
             progress.refresh()
             await asyncio.sleep(REDRAW_SECONDS)

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tourney.api import Result
+from tourney.api import Preview, Result
 from tourney.cli.terminal import Exit, complain
 from tourney.scenario import Scenario
 from tourney.text import printable
@@ -14,25 +14,36 @@ from tourney.tui.cells import COLUMNS, cells
 MAX_ROWS = 20
 
 
-def print_result(result: Result) -> None:
+def print_result(scenario: Scenario, result: Result) -> None:
     console = Console()
     for index, line in enumerate(result.summary()):
         console.print(Text(printable(line), style="" if index else "bold"), soft_wrap=not console.is_terminal)
-    if not result.duels:
-        return
     rows = result.rows()
+    if not any(row.wins or row.ties for row in rows):
+        return
+    shown = MAX_ROWS if scenario.model else max(MAX_ROWS, len(result.top))
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for column in COLUMNS:
         table.add_column(
             column, overflow="fold", no_wrap=column != "Item", justify="left" if column == "Item" else "right"
         )
-    for place, row in enumerate(rows[:MAX_ROWS], start=1):
+    for place, row in enumerate(rows[:shown], start=1):
         table.add_row(*cells(place, row))
     console.print(table)
-    if len(rows) > MAX_ROWS:
-        console.print(Text(f"These are the first {MAX_ROWS} of {len(rows):,} items; --json gives them all."))
+    if len(rows) > shown:
+        console.print(Text(f"These are the first {shown} of {len(rows):,} items; --json gives them all."))
     for note in result.standings.notes:
         console.print(Text(printable(note)))
+
+
+def print_preview(preview: Preview) -> None:
+    if preview.question is not None:
+        print("The first question:\n")
+        for line in preview.question.splitlines():
+            print("\t".join(map(printable, line.split("\t"))))
+        print()
+    for line in preview.summary():
+        print(printable(line))
 
 
 def conclude(scenario: Scenario, result: Result) -> Exit:

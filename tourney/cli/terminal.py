@@ -18,6 +18,11 @@ def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def has_screen() -> bool:
+    """Whether the TUI can run. It draws on stderr, so the result may go to a file."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def complain(message: str) -> None:
     print(f"tourney: {printable(message)}", file=sys.stderr)
 

@@ -1,4 +1,4 @@
-"""Scenario files: a model, an algorithm, a budget and the outcome to expect, in TOML."""
+"""Scenario files: a model or real items and their judge, an algorithm, a budget and what to expect, in TOML."""
 
 from tourney.scenario.files import bundled
 from tourney.scenario.scenario import Scenario, load

@@ -4,6 +4,7 @@ import inspect
 import json
 import reprlib
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -32,11 +33,43 @@ class AlgorithmTable(Table):
 
 class BudgetTable(Table):
     duels: int | None = None
+    cost: float | None = None
     seconds: float | None = None
 
 
-class JudgeTable(Table):
+class CasesTable(Table):
+    path: Path | None = None
+    values: list[str] | None = None
+
+
+class ItemsTable(CasesTable):
+    column: str | None = None
+
+
+class CallsTable(Table):
+    """The keys of [judge] that are Tournament's keywords."""
+
     latency: float = Field(default=0.0, ge=0)
+    timeout: float | None = None
+    retries: int | None = None
+    rate: float | None = None
+    price: float | None = None
+    judge_id: str | None = None
+    deterministic: bool | None = None
+
+
+class JudgeTable(CallsTable):
+    command: str | list[str] | None = None
+    function: str | None = None
+    person: bool = False
+    llm: str | None = None
+    rubric: str | None = None
+    perform: Literal["prompts", "models"] | None = None
+    performer: str | None = None
+    base_url: str | None = None
+    max_tokens: int | None = None
+    input_price: float | None = None
+    output_price: float | None = None
 
 
 class ExpectTable(Table):
@@ -49,7 +82,10 @@ class ExpectTable(Table):
 class Document(Table):
     description: str = ""
     seed: int | None = Field(default=None, ge=0)
-    model: dict[str, Any]  # which keys these two take depends on the kind and on the name
+    journal: str | bool | None = None
+    items: ItemsTable | None = None
+    cases: CasesTable | None = None
+    model: dict[str, Any] | None = None  # which keys these two take depends on the kind and on the name
     algorithm: dict[str, Any] = {}
     budget: BudgetTable = Field(default_factory=BudgetTable)
     judge: JudgeTable = Field(default_factory=JudgeTable)
@@ -93,11 +129,17 @@ def _explain(mistake: ErrorDetails, table: type[Table], place: tuple[str, ...]) 
     name, *rest = mistake["loc"]
     name = str(name)
     inner = table.model_fields[name].annotation if name in table.model_fields else None
-    if rest and inspect.isclass(inner) and issubclass(inner, Table):
-        return _explain({**mistake, "loc": tuple(rest)}, inner, (*place, name))
+    for option in (inner, *get_args(inner)):
+        if rest and inspect.isclass(option) and issubclass(option, Table):
+            return _explain({**mistake, "loc": tuple(rest)}, option, (*place, name))
     key = ".".join((*place, name)) + "".join(f"[{part}]" for part in rest if isinstance(part, int))
     given = reprlib.repr(mistake["input"])
     match mistake["type"]:
+        case "extra_forbidden" if name.startswith("api_key"):
+            return (
+                f"{key} is refused: a scenario never chooses a key. "
+                "Leave out judge.base_url, and set OPENAI_BASE_URL and OPENAI_API_KEY."
+            )
         case "extra_forbidden":
             return f"{key} is not a known key. {_home_of(name) or suggest(name, table.model_fields)}"
         case "missing":
@@ -119,6 +161,7 @@ def _home_of(name: str) -> str | None:
         "under [algorithm]": AlgorithmTable,
         "under [budget]": BudgetTable,
         "under [judge]": JudgeTable,
+        "under [items]": ItemsTable,
         "under [expect]": ExpectTable,
     }
     return next((f"It belongs {home}." for home, table in homes.items() if name in table.model_fields), None)

@@ -1,0 +1,100 @@
+"""Playing a scenario from the command line: its journal, the run, and what is printed afterwards."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import asdict
+
+from tourney.api import Result, Tournament
+from tourney.cli.interrupts import on_interrupt
+from tourney.cli.progress import show_progress
+from tourney.cli.report import conclude, print_preview, print_result
+from tourney.cli.terminal import Exit, complain, has_screen, print_json
+from tourney.errors import InputError, TourneyError
+from tourney.judges.person import Person
+from tourney.scenario import Scenario
+from tourney.text import counted
+
+
+def play(
+    build: Callable[[], Scenario],
+    *,
+    dry_run: bool = False,
+    as_json: bool = False,
+    watch: bool = False,
+    paused: bool = False,
+) -> Exit:
+    with redirect_stdout(sys.stderr):  # what the user's own code prints is no part of the result
+        scenario = build()
+    if dry_run:
+        preview = asyncio.run(scenario.preview())
+        if as_json:
+            print_json(asdict(preview))
+        else:
+            print_preview(preview)
+        return Exit.DONE
+    try:
+        with redirect_stdout(sys.stderr):
+            result = _outcome(scenario, watch=watch, paused=paused)
+    except TourneyError as error:
+        if error.partial is not None:
+            if scenario.judge:
+                error.add_note(_how_to_resume(scenario))
+            if as_json:
+                no_answer = {"winner": None, "top": [], "ranking": [], "error": str(error)}
+                print_json(error.partial.to_json() | no_answer)
+        raise
+    if result is not None and as_json:
+        print_json(result.to_json())
+    elif result is not None:
+        print_result(scenario, result)
+    code = Exit.INTERRUPTED if result is None else conclude(scenario, result)
+    if code is Exit.INTERRUPTED and scenario.judge:
+        complain(_how_to_resume(scenario))
+    return code
+
+
+def _outcome(scenario: Scenario, *, watch: bool, paused: bool) -> Result | None:
+    """None if the user left the TUI without waiting for a result."""
+    by_hand = isinstance(scenario.judge, Person)
+    if by_hand and not has_screen():
+        instead = (
+            "set judge.command, judge.llm or judge.function" if scenario.path else "give --command or --llm"
+        )
+        raise InputError(f"Judging by hand needs a terminal. Run this in one, or {instead}.")
+    tournament = scenario.tournament(paused=paused)
+    if scenario.journal:
+        complain(f"Journal: {scenario.journal} ({_starting_point(tournament)})")
+    if not (by_hand or watch):
+        return asyncio.run(_finish(tournament))
+    from tourney.cli import screens
+
+    if by_hand:
+        tournament.close()  # the screen makes its own, and another after each undo
+        return screens.ask(scenario, show_standings=watch)
+    return screens.watch(scenario, tournament)
+
+
+async def _finish(tournament: Tournament) -> Result:
+    run = asyncio.create_task(tournament.run())
+    progress = asyncio.create_task(show_progress(tournament))
+    with on_interrupt(tournament.stop, run.cancel):
+        await asyncio.wait([run])
+    progress.cancel()
+    return await tournament.result() if run.cancelled() else run.result()
+
+
+def _starting_point(tournament: Tournament) -> str:
+    parts = []
+    if tournament.resumed:
+        parts.append(f"resuming after {counted(tournament.resumed, 'answer')}")
+    if tournament.history:
+        parts.append(f"starting from {counted(tournament.history, 'earlier answer')}")
+    return ", ".join(parts) or "a new run"
+
+
+def _how_to_resume(scenario: Scenario) -> str:
+    if scenario.journal is None:
+        return "This run kept no journal, so the next one starts afresh."
+    return f"The answers so far are in {scenario.journal}. Run the same command again to resume."
