@@ -4,10 +4,10 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
@@ -154,8 +154,9 @@ class AskScreen(Screen[None]):
 
     def _refit(self) -> None:
         if self.has_class("standings"):
-            self.run_worker(partial(self._show_standings), group="fit", exclusive=True)
+            self._show_standings()
 
+    @work(group="fit", exclusive=True)
     async def _show_standings(self) -> None:
         now, card = self.sitting.now, self.query_one("#order", Card)
         rows = (
