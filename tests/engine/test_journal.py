@@ -173,6 +173,15 @@ async def test_a_frozen_judge_is_asked_nothing_twice_across_runs(journal):
 
 
 @pytest.mark.asyncio
+async def test_a_resumed_run_uses_a_seat_blind_answer_from_a_later_run(journal):
+    judge = Seeded()
+    judge.seat_blind = judge.deterministic = True
+    for settings in ({"budget": 1}, {"algorithm": "round-robin"}, {"budget": 9}):
+        await tourney.rank(range(4), judge, journal=journal, **settings)
+    assert len(judge.calls) == 6
+
+
+@pytest.mark.asyncio
 async def test_a_failed_call_is_asked_again_and_the_rest_are_not(journal):
     async def fail_at_ten(judge):
         if len(judge.calls) == 10:

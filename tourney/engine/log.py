@@ -84,7 +84,11 @@ class MatchLog:
         self.verdicts = np.bincount(self._duels[2::3], minlength=len(VERDICTS)).tolist()
         stored = json.loads(rest)
         kinds = {kind.__name__: kind for kind in vars(events).values() if isinstance(kind, type)}
-        self.notices = [kinds[notice.pop("type")](**notice) for notice in stored["notices"]]
+        for notice in stored["notices"]:
+            fields = {
+                key: tuple(value) if isinstance(value, list) else value for key, value in notice.items()
+            }
+            self.notices.append(kinds[fields.pop("type")](**fields))
         self.reasons = {int(duel): reason for duel, reason in stored["reasons"].items()}
 
     def follow(self) -> Iterator[Event | None]:

@@ -149,6 +149,4 @@ class Transcript:
             elif self._heading.settings["deterministic"]:
                 self._frozen[question] = answer
                 if self._heading.settings["seat_blind"]:
-                    self._frozen[question[1], question[0], question[2]] = Answer(
-                        answer.value.mirrored, reason
-                    )
+                    self._frozen[question[1], question[0], question[2]] = Answer(answer.value.mirrored)
