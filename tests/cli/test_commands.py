@@ -13,11 +13,6 @@ from tourney.formats import model_kinds
 from tourney.scenario import bundled
 
 
-@pytest.fixture
-def cli(capsys):
-    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
-
-
 def test_run_prints_the_result_and_no_progress_without_a_terminal(cli):
     code, out, err = cli("run", "quickstart")
     assert (code, err) == (0, "")

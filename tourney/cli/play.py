@@ -42,7 +42,7 @@ def play(
             if scenario.judge:
                 error.add_note(_how_to_resume(scenario))
             if as_json:
-                no_answer = {"winner": None, "top": [], "ranking": [], "error": str(error)}
+                no_answer: dict[str, object] = {"winner": None, "top": [], "ranking": [], "error": str(error)}
                 print_json(error.partial.to_json() | no_answer)
         raise
     if result is not None and as_json:
