@@ -59,11 +59,9 @@ async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
         plan.close()
     if broker.error and not listener.heard:
         raise broker.error
-    notes = (
-        []
-        if settings.get("seed") is not None or plan.resumed
-        else [f"That is the first question with seed {plan.seed}."]
-    )
+    notes = []
+    if listener.heard and settings.get("seed") is None and not plan.resumed:
+        notes.append(f"That is the first question with seed {plan.seed}.")
     if plan.resumed or plan.history:
         notes.append(
             f"The journal already holds {plan.resumed + plan.history:,} answers, which are not paid again."

@@ -54,7 +54,7 @@ def _call(result: "Result", unchecked: bool) -> str:
     claim = f"{result.winner_name}, whose chance of being best is {chance}"
     if result.clear:
         return f"Clear winner: {claim}"
-    line = f"Too close to call{' from so few duels' * (result.chance >= 0.95)}. Best guess: {claim}"
+    line = f"Too close to call{' from so few duels' * (result.chance >= 0.8)}. Best guess: {claim}"
     rival = next((row for row in result.rows()[1:2] if row.chance >= 0.005), None)
     return f"{line}; then {rival.name}, with {rival.chance:.0%}" if rival else line
 

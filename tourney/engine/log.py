@@ -85,10 +85,11 @@ class MatchLog:
         stored = json.loads(rest)
         kinds = {kind.__name__: kind for kind in vars(events).values() if isinstance(kind, type)}
         for notice in stored["notices"]:
+            kind = kinds[notice.pop("type")]
             fields = {
                 key: tuple(value) if isinstance(value, list) else value for key, value in notice.items()
             }
-            self.notices.append(kinds[fields.pop("type")](**fields))
+            self.notices.append(kind(**fields))
         self.reasons = {int(duel): reason for duel, reason in stored["reasons"].items()}
 
     def follow(self) -> Iterator[Event | None]:
