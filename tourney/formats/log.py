@@ -1,0 +1,35 @@
+"""Matches already played, whatever file they came from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from tourney.stats.arrays import Bools, Ints
+from tourney.stats.tally import Tally
+
+Match = tuple[str, str, str]
+"""Two names, and "left", "right" or "tie"."""
+
+
+@dataclass(frozen=True)
+class Log:
+    names: list[str]
+    tally: Tally
+    """One row for each ordered pair, ground and case. `a` had the first seat."""
+    matches: Callable[[], Iterator[list[Match]]] = field(repr=False)
+    """Batches of single duels, in the order of the file."""
+    seated: bool = True
+    """False if the order of a pair says nothing of seats."""
+    neutral: Bools | None = None
+    """The tally's rows in which neither side was at home."""
+    cases: Ints | None = None
+    """A case number for each of the tally's rows."""
+    adaptive: bool = False
+    """Whether earlier results chose the pairs, as in a journal."""
+    read: int = 0
+    used: int = 0
+    notes: list[str] = field(default_factory=list)
+    """Why rows were skipped, and what else the reader of the standings should know."""
+
+    @property
+    def skipped(self) -> int:
+        return self.read - self.used
