@@ -14,7 +14,7 @@ import pytest
 import tourney
 from tests.support import edges, frozen, most_failures
 from tourney import Budget, Item, Tournament
-from tourney.engine.judge import Answer, Judge
+from tourney.engine.judge import Answer, Judge, Usage
 from tourney.engine.recording import read_recording
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -299,3 +299,26 @@ async def test_a_recording_holds_the_runs_events(journal, players):
         seen = [event async for event in run.events()]
     replayed = read_recording(journal).log.follow()
     assert [next(replayed) for _ in seen] == seen
+
+
+@pytest.mark.asyncio
+async def test_performers_from_one_factory_keep_their_own_answers(journal):
+    def performing(name, level):
+        return Item(None, name=name, perform=lambda case: level)
+
+    items = [performing("weak", 1), performing("strong", 2)]
+    for order in (items, items[::-1]):
+        assert (
+            await tourney.winner(order, lambda a, b, case: max(a, b), cases=[0], journal=journal)
+        ).winner_name == "strong"
+
+
+@pytest.mark.asyncio
+async def test_a_flat_price_holds_for_a_judge_that_counts_only_tokens():
+    class Counting(Judge):
+        async def __call__(self, question):
+            return Answer(tourney.FIRST, usage=Usage(0, 10, 10))
+
+    result = await tourney.winner(range(9), Counting(), price=0.01, budget=Budget(100, cost=0.05))
+    assert (result.duels, result.judge.input_tokens) == (5, 50)
+    assert "money cap ended the run" in result.guarantee

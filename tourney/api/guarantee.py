@@ -53,6 +53,8 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
     algorithm, progress = plan.algorithm, broker.story.progress
     if broker.reason:
         return broker.reason
+    if price := broker.live.desk.gate.unaffordable:
+        return f"The money cap ended the run, as the next call could cost {price:.2g}. Raise it to go on."
     if not algorithm.guarantee and broker.stopped in ("done", "budget"):
         return f"This is the best guess of {algorithm.name} after {counted(broker.ledger.duels, 'duel')}."
     if broker.stopped != "done":

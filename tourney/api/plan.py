@@ -143,6 +143,8 @@ class Plan:
         )
 
     def _check_prices(self) -> None:
+        if self.judge.priced and self.settings.price is not None:
+            raise InputError("This judge has token prices, which a flat `price` would contradict. Give one.")
         if self.budget.cost is None:
             return
         performers = (item.perform for item in self.roster.items if isinstance(item.perform, Performer))

@@ -71,10 +71,11 @@ async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
     question = listener.heard[0]
     each = real.price(question) or settings.get("price") or 0.0
     work = sum(performer.price(question.case) for performer in performers)
-    cap = math.inf if plan.budget.cost is None else plan.budget.cost
-    low, high = (
-        min(cap, each * n + work * min(max(len(plan.cases), 1), 2 * n / len(plan.roster))) for n in duels
-    )
+    low, high = (each * n + work * min(max(len(plan.cases), 1), 2 * n / len(plan.roster)) for n in duels)
+    if (cap := plan.budget.cost) is not None and cap < high:
+        notes.append(
+            f"At those prices the cap of {cap:g} would end the run near duel {duels[1] * cap / high:,.0f}."
+        )
     if performers:
         notes.append(
             "The items' answers are not written yet, so the cost leaves out the judge's reading of them."

@@ -23,6 +23,8 @@ class Snapshot:
     budget: Budget
     phase: str
     anchor: int | None
+    proposal: Sequence[int] = field(repr=False)
+    """The algorithm's best answer so far, best first. It may leave items out."""
     cleared: int
     claims: int
     failures: int

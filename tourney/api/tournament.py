@@ -35,10 +35,13 @@ class Tournament:
         self.names = self._plan.roster.names
         self.seed = self._plan.seed
         self.algorithm = self._plan.algorithm
+        self.simulated = self._plan.model is not None
         self.resumed = self._plan.resumed
         """How many answers of this same run the journal will replay."""
         self.history = self._plan.history
         """How many answers of earlier runs it starts from."""
+        self.spent_before = self._plan.transcript.spent_by_others() if self._plan.transcript else 0.0
+        """What the journal's other runs cost. It does not count against this run's cap."""
         if paused:
             self.pause()
 
@@ -107,6 +110,7 @@ class Tournament:
             budget=broker.ledger.budget,
             phase=story.phase,
             anchor=story.anchor,
+            proposal=story.proposal,
             cleared=story.progress.cleared,
             claims=story.progress.claims,
             failures=broker.live.desk.failures,

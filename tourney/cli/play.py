@@ -39,7 +39,7 @@ def play(
             result = _outcome(scenario, watch=watch, paused=paused)
     except TourneyError as error:
         if error.partial is not None:
-            if scenario.judge:
+            if scenario.judge and error.partial.duels:
                 error.add_note(_how_to_resume(scenario))
             if as_json:
                 no_answer: dict[str, object] = {"winner": None, "top": [], "ranking": [], "error": str(error)}
@@ -91,7 +91,8 @@ def _starting_point(tournament: Tournament) -> str:
         parts.append(f"resuming after {counted(tournament.resumed, 'answer')}")
     if tournament.history:
         parts.append(f"starting from {counted(tournament.history, 'earlier answer')}")
-    return ", ".join(parts) or "a new run"
+    spent = f"; other runs in it cost {tournament.spent_before:,.4g}" if tournament.spent_before else ""
+    return (", ".join(parts) or "a new run") + spent
 
 
 def _how_to_resume(scenario: Scenario) -> str:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from tourney.api import Preview, Result
 from tourney.cli.terminal import Exit, complain
+from tourney.judges.person import Person
 from tourney.scenario import Scenario
 from tourney.text import printable
 from tourney.tui.cells import COLUMNS, cells
@@ -22,6 +23,10 @@ def print_result(scenario: Scenario, result: Result) -> None:
     if not any(row.wins or row.ties for row in rows):
         return
     shown = MAX_ROWS if scenario.model else max(MAX_ROWS, len(result.top))
+    if isinstance(scenario.judge, Person) and result.stopped == "exhausted":  # scores would add nothing
+        for row in rows[: len(result.top)] if result.goal != "winner" else ():
+            console.print(Text(f"{row.rank:>4}  {printable(row.name)}"))
+        return
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for column in COLUMNS:
         table.add_column(

@@ -14,10 +14,7 @@ from tourney.tui.ask import AskApp
 
 
 def watch(scenario: Scenario, tournament: Tournament) -> Result | None:
-    app = WatchApp(tournament, scenario.title)
-    if scenario.judge:
-        tournament.pace = None  # only a simulation needs slowing down to be seen
-    return asyncio.run(_show(app))
+    return asyncio.run(_show(WatchApp(tournament, scenario.title)))
 
 
 def ask(scenario: Scenario, *, show_standings: bool) -> Result | None:

@@ -183,7 +183,7 @@ class Broker:
             if desk.gate.closed:
                 if desk.error:
                     raise desk.error
-                return "budget" if desk.gate.broke else "interrupted"
+                return "budget" if desk.gate.unaffordable else "interrupted"
             if not await self._play.step(fibers.requests):
                 return "budget"
 

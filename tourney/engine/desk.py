@@ -190,7 +190,9 @@ class Desk:
         question = Question(
             entries[0], entries[1], (terms.cases[call.case],) if terms.cases else (), call.seed
         )
-        return await self.gate.call(terms.judge, question, terms.price or terms.judge.price(question))
+        return await self.gate.call(
+            terms.judge, question, terms.price or terms.judge.price(question), bool(terms.price)
+        )
 
     async def _recover(self, call: Call, error: Exception, failures: int) -> None:
         """Wait before the next try, or end the run."""

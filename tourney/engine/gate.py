@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -22,7 +23,8 @@ class Gate:
         self, ledger: Ledger, transcript: Transcript | None, timeout: float | None, rate: float | None
     ) -> None:
         self.closed = False
-        self.broke = False
+        self.unaffordable = 0.0
+        """The price of the call that the money cap turned away."""
         self.paused_until = -math.inf
         self._ledger = ledger
         self._transcript = transcript
@@ -49,8 +51,10 @@ class Gate:
         with anyio.move_on_after(seconds):
             await self._closing.wait()
 
-    async def call(self, service: Callable[[Any], Awaitable[Answer]], request: Any, price: float) -> Answer:
-        """One try. `price` is reserved until the call says what it really cost."""
+    async def call(
+        self, service: Callable[[Any], Awaitable[Answer]], request: Any, price: float, flat: bool = False
+    ) -> Answer:
+        """One try. `price` is reserved until the call says what it really cost, unless it is `flat`."""
         receipt = await self._admit(price) if price or self._limited else None
         usage: Usage | None = None
         try:
@@ -62,7 +66,8 @@ class Gate:
             raise
         finally:
             if price or usage:
-                self._settle(price, usage or Usage(price), receipt)
+                usage = usage or Usage(price)
+                self._settle(price, replace(usage, cost=price) if flat else usage, receipt)
 
     async def _admit(self, price: float) -> int | None:
         cap = self._ledger.budget.cost
@@ -82,7 +87,7 @@ class Gate:
                 self._changed.clear()
                 await self._changed.wait()
             else:
-                self.broke = True
+                self.unaffordable = price
                 break
         raise Refused
 

@@ -87,10 +87,13 @@ class Journal:
         try:
             return self._db.execute(statement, values)
         except sqlite3.Error as error:
-            raise JournalError(
-                f"{self.path}: the journal failed ({error}). What it held is safe. "
-                "If the disk is full, free some space; then run the same again to resume."
-            ) from None
+            full = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+            fix = (
+                "What it held is safe: free some space, and run the same again."
+                if full
+                else "It may be damaged."
+            )
+            raise JournalError(f"{self.path}: the journal failed ({error}). {fix}") from None
 
     def answers(
         self, revision: str, items: dict[str, int], cases: dict[str, int]
@@ -105,10 +108,11 @@ class Journal:
                 yield row, run, Call(items[first], items[second], cases[case], repeat, 0, answer)
 
     def undo(self) -> bool:
-        """Forget the latest answer. A person's may have been copied between runs, in either seating."""
+        """Forget the latest run's last answer. A person's may have been copied between runs, in either seating."""
         latest = self.execute(
             "SELECT answers.id, first, second, played_on, json_extract(settings, '$.seat_blind') "
-            "FROM answers JOIN runs ON run = runs.id ORDER BY answers.id DESC LIMIT 1"
+            "FROM answers JOIN runs ON run = runs.id "
+            "WHERE touched = (SELECT max(touched) FROM runs) ORDER BY answers.id DESC LIMIT 1"
         ).fetchone()
         if latest:
             number, a, b, case, seat_blind = latest

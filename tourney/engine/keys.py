@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tourney.engine.items import Item
+from tourney.engine.judge import FunctionPerformer
 from tourney.errors import InputError
 
 
@@ -24,7 +25,9 @@ def content_keys(items: Sequence[Item], what: str) -> list[str]:
     keys, copies = [], Counter[str]()
     for position, item in enumerate(items):
         content = item.value if item.key is None else item.key
-        performer = item.performer and [item.performer.identity, item.performer.revision]
+        performer: Any = item.performer and [item.performer.identity, item.performer.revision]
+        if item.key is None and isinstance(item.performer, FunctionPerformer):
+            performer = [performer, item.name]  # closures from one factory share a qualified name
         try:
             key = digest([content, performer])
         except (TypeError, ValueError, RecursionError, OSError):

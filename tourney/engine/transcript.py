@@ -109,6 +109,11 @@ class Transcript:
             *self.journal.execute(f"SELECT {totals} FROM charges WHERE run = ?", [self._run]).fetchone()
         )
 
+    def spent_by_others(self) -> float:
+        return float(
+            self.journal.execute("SELECT total(cost) FROM charges WHERE run != ?", [self._run]).fetchone()[0]
+        )
+
     def charge(self, usage: Usage, instead_of: int | None = None) -> int | None:
         values = instead_of, self._run, usage.cost, usage.input_tokens, usage.output_tokens
         return self.journal.execute("REPLACE INTO charges VALUES (?, ?, ?, ?, ?)", values).lastrowid

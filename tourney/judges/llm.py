@@ -74,7 +74,7 @@ class LLM(Judge):
         self._instructions = _INSTRUCTIONS.format(rubric=rubric.strip())
         self.identity = f"llm:{model}"
         # max_tokens is left out: a verdict that was cut short is never kept, so a higher cap changes none.
-        self.revision = _digest(server.url, temperature, self._instructions, _FORMAT)
+        self.revision = _digest(model, server.url, temperature, self._instructions, _FORMAT)
         self.priced = self._chat.priced
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from tourney.engine.items import Item
 from tourney.engine.judge import Judge
 from tourney.errors import InputError
 from tourney.formats.items import read_cases, read_items
+from tourney.formats.table import read_text
 from tourney.judges.command import Command
 from tourney.judges.function import FunctionJudge
 from tourney.judges.llm import LLM
@@ -104,13 +105,7 @@ def _llm(model: Any, judge: JudgeTable, origin: Origin, **keywords: Any) -> LLM:
 def _rubric(rubric: str, judge: JudgeTable, origin: Origin) -> str:
     if not rubric.startswith("@"):
         return rubric
-    path = _readable(rubric[1:], judge, origin)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Name the rubric's file after the @.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: this is not UTF-8 text. Save the rubric as UTF-8.") from error
+    return read_text(_readable(rubric[1:], judge, origin))
 
 
 def _readable(name: str | Path, judge: JudgeTable, origin: Origin) -> Path:

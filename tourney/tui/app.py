@@ -53,7 +53,7 @@ class WatchApp(App[None]):
         self.failure: TourneyError | None = None
         self._state = ""
         self._leaving = False
-        self._simulated = tournament._plan.model is not None
+        self._simulated = tournament.simulated
         tournament.pace = FIRST_PACE if self._simulated else None
 
     def compose(self) -> ComposeResult:
