@@ -3,12 +3,21 @@
 import hashlib
 import json
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tourney.formats.table import SPREADSHEETS, file_error, read_table, read_text
+from tourney.formats.files import (
+    JSON_LINES,
+    SPREADSHEETS,
+    extension,
+    file_error,
+    read_json,
+    read_json_lines,
+    read_lines,
+    read_text,
+)
+from tourney.formats.table import read_table
 
 NAME_COLUMNS = ("name", "title")
 VALUE_COLUMNS = ("text", "prompt", "value", "item")
@@ -44,17 +53,17 @@ class Entry:
 
 def read_entries(path: Path, column: str | None = None, *, as_paths: bool = False) -> list[Entry]:
     """The name's extension tells the format. `column` is a word that marks a table's header."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = extension(path)
     if path.is_dir():
         entries = _folder(path, as_paths)
-    elif suffix in (".csv", ".tsv", *SPREADSHEETS):
+    elif suffix in (".csv", ".tsv", ".parquet", *SPREADSHEETS):
         entries = _table(path, column)
     elif suffix == ".json":
         entries = _json(path)
-    elif suffix in (".jsonl", ".ndjson"):
-        entries = [Entry(f"line {number}", _parse(path, line, number)) for number, line in _lines(path)]
+    elif suffix in JSON_LINES:
+        entries = [Entry(f"line {number}", value) for number, value in read_json_lines(path)]
     else:
-        entries = [Entry(f"line {number}", line) for number, line in _lines(path)]
+        entries = [Entry(f"line {number}", line) for number, line in read_lines(path)]
     if not entries:
         raise file_error(path, "It lists nothing. Give one entry a line, a row or a file.")
     return entries
@@ -68,40 +77,13 @@ def is_number(value: Any) -> bool:
     return bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", str(value)))
 
 
-def _lines(path: Path) -> list[tuple[int, str]]:
-    lines = enumerate(read_text(path).split("\n"), 1)
-    return [(number, line.strip()) for number, line in lines if line.strip()]
-
-
 def _json(path: Path) -> list[Entry]:
-    data = _parse(path, read_text(path))
-    if isinstance(data, dict):
-        lists = [value for value in data.values() if isinstance(value, list)]
-        if not lists:
-            return [Entry(f"key {name!r}", value, name) for name, value in data.items()]
-        if len(data) == 1:  # a list under a label, as in {"items": [...]}
-            data = lists[0]
+    data = read_json(path)
+    if isinstance(data, dict) and not any(isinstance(value, list) for value in data.values()):
+        return [Entry(f"key {name!r}", value, name) for name, value in data.items()]
     if not isinstance(data, list):
         raise file_error(path, 'This is not a list. Write ["a", "b"] or [{"name": "a", "text": "..."}, ...].')
     return [Entry(f"entry {number}", value) for number, value in enumerate(data, 1)]
-
-
-def _parse(path: Path, text: str, first_line: int = 1) -> Any:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        for key, uses in Counter(key for key, _ in pairs).items():
-            if uses > 1:
-                raise file_error(path, f"An object has the key {key!r} twice. Remove or rename one.")
-        return dict(pairs)
-
-    try:
-        return json.loads(text, object_pairs_hook=unique)
-    except json.JSONDecodeError as error:
-        fix = (
-            "Name the file .jsonl if it has one value a line." if error.msg == "Extra data" else "Correct it."
-        )
-        raise file_error(
-            path, f"Line {first_line + error.lineno - 1} is not JSON ({error.msg}). {fix}"
-        ) from None
 
 
 def _table(path: Path, column: str | None) -> list[Entry]:

@@ -1,6 +1,5 @@
 """Items and cases from users' files."""
 
-import json
 import re
 from collections import Counter
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import Any
 from tourney.engine.items import Item
 from tourney.errors import suggest
 from tourney.formats.entries import NAME_COLUMNS, VALUE_COLUMNS, Entry, folded, is_number, read_entries
-from tourney.formats.table import file_error
+from tourney.formats.files import as_text, file_error
 
 _LONGEST_NAME = 80
 _SHORTENED_NAME = 40
@@ -35,7 +34,7 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
     for entry, item in zip(entries, items, strict=True):
         if entry.name is None and item.value in (None, ""):
             raise file_error(path, f"The item at {entry.place} is empty. Fill it in, or remove it.")
-        label = item.name or _text(item.value)
+        label = item.name or as_text(item.value)
         if places.setdefault(label, entry.place) != entry.place:
             raise file_error(
                 path,
@@ -72,7 +71,7 @@ def _from_columns(path: Path, entries: list[Entry], column: str | None) -> list[
     return [
         Item(
             entry.value.get(value),
-            name=None if name in (None, value) else _text(entry.value.get(name)) or None,
+            name=None if name in (None, value) else as_text(entry.value.get(name)) or None,
             features=_features(path, entry, [each for each in features if each != value]),
         )
         for entry in entries
@@ -112,16 +111,12 @@ def _features(path: Path, entry: Entry, columns: list[str]) -> tuple[float, ...]
 
 def _named(items: list[Item]) -> list[Item]:
     """Name the nameless by their text. Those that begin alike are told apart by their position."""
-    names = [item.name or _shorten(_text(item.value)) for item in items]
+    names = [item.name or _shorten(as_text(item.value)) for item in items]
     uses = Counter(names)
     return [
         replace(item, name=name if item.name or uses[name] == 1 else f"{name} #{position}")
         for position, (item, name) in enumerate(zip(items, names, strict=True), 1)
     ]
-
-
-def _text(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _shorten(text: str) -> str:

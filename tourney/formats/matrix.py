@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tourney.errors import InputError, suggest
-from tourney.formats.table import file_error, read_table
+from tourney.formats.files import file_error
+from tourney.formats.table import read_table
 from tourney.models import Matrix, kind
 from tourney.models.checks import item_names
 from tourney.text import counted

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from tourney.errors import InputError, suggest
-from tourney.formats.table import file_error, read_table, read_text
+from tourney.formats.files import file_error, read_text
+from tourney.formats.table import read_table
 from tourney.models import BradleyTerry, kind
 from tourney.models.checks import whole
 from tourney.text import counted

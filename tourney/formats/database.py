@@ -1,0 +1,52 @@
+"""DuckDB, set up to read one local file and nothing else."""
+
+import glob
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+LONGEST_ROW = 2**23  # bytes
+CSV_DIALECT = f"""quote = '"', escape = '"', auto_detect = false, max_line_size = {LONGEST_ROW}"""
+
+
+def connect() -> "DuckDBPyConnection":
+    import duckdb
+
+    database = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    )
+    database.execute("SET temp_directory = ''; SET enable_progress_bar = false")
+    return database
+
+
+def seal(database: "DuckDBPyConnection") -> None:
+    """Once the file is loaded, no query may open another."""
+    database.execute("SET enable_external_access = false")
+
+
+def quoted(text: str) -> str:
+    """An SQL string. Passing a parameter would make DuckDB import pandas, which takes longer than a fit."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def location(path: Path) -> str:
+    """A path in SQL, which DuckDB can take for neither a glob nor a URL."""
+    return quoted(glob.escape(str(path.absolute())))
+
+
+def text_columns(names: list[str]) -> str:
+    return "{" + ", ".join(f"{quoted(name)}: 'VARCHAR'" for name in names) + "}"
+
+
+@contextmanager
+def saved(data: bytes) -> Iterator[str]:
+    """The location of a temporary file that holds the data."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "table")
+        copy.write_bytes(data)
+        yield location(copy)

@@ -1,0 +1,201 @@
+"""Reading matches already played: from a table, a PGN file, a journal or pairs in memory."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tourney.engine.judge import Verdict
+from tourney.engine.recording import is_journal, read_recording
+from tourney.errors import InputError, suggest
+from tourney.formats.columns import Columns, read_columns
+from tourney.formats.files import file_error
+from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
+from tourney.formats.log import Log, Match
+from tourney.formats.outcomes import State, define_duels
+from tourney.stats.arrays import Ints
+from tourney.stats.tally import Tally
+from tourney.text import counted, printable
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+__all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log"]
+
+MOST_ITEMS = 200_000
+_BATCH = 50_000
+_SKIPPED = {
+    State.NO_NAME: "a name is missing",
+    State.NO_RESULT: "no result",
+    State.ITSELF: "an item against itself",
+}
+
+
+def read_log(source: str | os.PathLike[str] | Iterable[Sequence[Any]], **columns: str | None) -> Log:
+    """The matches of a file, a journal, or (winner, loser) pairs.
+
+    The keywords, which are listed in OPTIONS, name a table's columns where its header is not a known one.
+    """
+    for option in columns.keys() - set(OPTIONS):
+        raise InputError(f"There is no option {option!r}. {suggest(option, OPTIONS)}")
+    options = {option: heading for option, heading in columns.items() if heading is not None}
+    if isinstance(source, str | os.PathLike) and not is_journal(Path(source)):
+        return _from_table(Path(source), options)
+    if options:
+        raise InputError(f"Only a table has columns to name. Leave out {', '.join(options)}.")
+    return _from_journal(Path(source)) if isinstance(source, str | os.PathLike) else _from_pairs(source)
+
+
+def _from_table(path: Path, options: dict[str, str]) -> Log:
+    columns = read_columns(path, partial(find_roles, options=options))
+    database, roles = columns.database, columns.headings
+    advice = define_duels(columns)
+    names = [
+        name for (name,) in database.sql("SELECT min(name) FROM names GROUP BY item ORDER BY item").fetchall()
+    ]
+    _check_size(names, str(path))
+    database.execute(
+        """
+        CREATE TABLE pairs AS
+        SELECT state, a, b, neutral, played_on, count(*) AS n_rows,
+            sum(wins)::BIGINT AS wins, sum(losses)::BIGINT AS losses, sum(ties)::BIGINT AS ties
+        FROM duels GROUP BY ALL
+        """
+    )
+    rows = dict(database.sql("SELECT state, sum(n_rows) FROM pairs GROUP BY state").fetchall())
+    if State.UNREADABLE in rows:
+        raise file_error(path, f"{_unreadable_row(columns)}, which is not a known outcome. {advice}")
+    notes = [
+        f"Skipped {counted(rows[state], 'row')}: {why} ({columns.place(_first_row(columns, state)).lower()}"
+        f"{' is the first' if rows[state] > 1 else ''})."
+        for state, why in _SKIPPED.items()
+        if state in rows
+    ]
+    if State.USED not in rows:
+        raise file_error(path, " ".join(["It has no finished match between two items.", *notes]))
+    cases = ", dense_rank() OVER (ORDER BY played_on) - 1 AS cases" if "case" in roles else ""
+    pairs = database.sql(
+        f"SELECT a, b, wins, losses, ties, neutral {cases} FROM pairs WHERE state = {State.USED} "
+        "ORDER BY a, b, neutral, played_on"
+    ).fetchnumpy()
+    database.execute("DROP TABLE pairs")
+    a, b, wins, losses, ties = (
+        np.asarray(pairs.pop(key), np.int64) for key in ("a", "b", "wins", "losses", "ties")
+    )
+    played = np.zeros(len(names), dtype=bool)  # a name that is only in skipped rows is no item
+    played[a] = played[b] = True
+    renumbered = np.cumsum(played) - 1
+    return Log(
+        [name for name, kept in zip(names, played, strict=True) if kept],
+        Tally(int(played.sum()), renumbered[a], renumbered[b], wins, losses, ties),
+        lambda: _single_duels(names, _rows_in_order(database)),
+        seated=_is_seated(roles),
+        neutral=np.asarray(pairs["neutral"], bool) if "neutral" in roles else None,
+        cases=np.asarray(pairs["cases"], np.int64) if cases else None,
+        read=sum(rows.values()) - rows.get(State.BLANK, 0),
+        used=rows[State.USED],
+        notes=notes,
+    )
+
+
+def _is_seated(roles: dict[str, str]) -> bool:
+    """Totals say nothing of seats, but a one-hot row is a single duel."""
+    return "loser" not in roles and ("first_wins" not in roles or is_one_hot(roles))
+
+
+def _first_row(columns: Columns, state: State) -> int:
+    [(row,)] = columns.database.sql(f"SELECT min(position) FROM duels WHERE state = {state}").fetchall()
+    return int(row)
+
+
+def _unreadable_row(columns: Columns) -> str:
+    row = _first_row(columns, State.UNREADABLE)
+    [cells] = columns.database.sql(f"FROM raw WHERE rowid = {row}").fetchall()
+    shown = [
+        f"{heading} = {(cell or '')[:80]!r}"
+        for (role, heading), cell in zip(columns.headings.items(), cells, strict=True)
+        if role not in ("first", "second", "case")
+    ]
+    return f"{columns.place(row)} has {', '.join(shown)}"
+
+
+def _rows_in_order(database: "DuckDBPyConnection") -> Iterator[Sequence[int]]:
+    with database.cursor() as cursor:
+        cursor.execute(
+            f"SELECT a, b, wins, losses, ties FROM duels WHERE state = {State.USED} ORDER BY position"
+        )
+        while rows := cursor.fetchmany(_BATCH):
+            yield from rows
+
+
+def _single_duels(names: list[str], rows: Iterable[Sequence[int]]) -> Iterator[list[Match]]:
+    duels = chain.from_iterable(
+        repeat((names[a], names[b], winner), count)
+        for a, b, *counts in rows
+        for winner, count in zip(("left", "right", "tie"), counts, strict=True)
+        if count
+    )
+    while batch := list(islice(duels, _BATCH)):
+        yield batch
+
+
+def _from_journal(path: Path) -> Log:
+    recording = read_recording(path)
+    verdicts = (Verdict.FIRST, Verdict.SECOND, Verdict.TIE)
+    rows = [
+        (call.first, call.second, *(call.answer.value is verdict for verdict in verdicts), call.case)
+        for call in recording.answers
+        if call.answer
+    ]
+    if not rows:
+        raise file_error(path, "This journal holds no verdict yet. Resume its run first.")
+    seated = not recording.settings["seat_blind"]
+    return _from_rows(recording.names, np.array(rows, dtype=np.int64), seated=seated, adaptive=True)
+
+
+def _from_pairs(pairs: Iterable[Sequence[Any]]) -> Log:
+    items: dict[str, int] = {}
+    rows = []
+    for number, pair in enumerate(pairs, 1):
+        names = (
+            [] if isinstance(pair, str | bytes | dict | set) or not isinstance(pair, Iterable) else list(pair)
+        )
+        if len(names) != 2 or any(name is None for name in names) or str(names[0]) == str(names[1]):
+            raise InputError(f"Match {number} is {pair!r:.80}. Give (winner, loser), two different names.")
+        rows.append([*(items.setdefault(str(name), len(items)) for name in names), 1, 0, 0, 0])
+    if not rows:
+        raise InputError("There are no matches. Give a path, or (winner, loser) pairs.")
+    _check_size(list(items), "The list of matches")
+    return _from_rows(list(items), np.array(rows, dtype=np.int64), seated=False, adaptive=False)
+
+
+def _from_rows(names: list[str], rows: Ints, *, seated: bool, adaptive: bool) -> Log:
+    """A row is one duel: a, b, win, loss, tie and case."""
+    n = len(names)
+    _, firsts, slots = np.unique(
+        (rows[:, 5] * n + rows[:, 0]) * n + rows[:, 1], return_index=True, return_inverse=True
+    )
+    a, b, *_, cases = rows[firsts].T
+    wins, losses, ties = (np.bincount(slots, column).astype(np.int64) for column in rows.T[2:5])
+    return Log(
+        names,
+        Tally(n, a, b, wins, losses, ties),
+        lambda: _single_duels(names, rows[:, :5].tolist()),
+        seated=seated,
+        cases=cases if cases.any() else None,
+        adaptive=adaptive,
+        read=len(rows),
+        used=len(rows),
+    )
+
+
+def _check_size(names: list[str], source: str) -> None:
+    if len(names) > MOST_ITEMS:
+        raise InputError(
+            f"{printable(source)} names {len(names):,} items, and the limit is {MOST_ITEMS:,}. "
+            "Check that the columns hold the names, or fit a part of the log."
+        )

@@ -1,0 +1,194 @@
+"""What each row of a log says, as SQL: the view `duels`."""
+
+import enum
+from dataclasses import dataclass
+
+from tourney.formats.columns import Columns
+from tourney.formats.database import quoted
+from tourney.formats.layouts import bare, is_one_hot
+
+MOST_COUNT = 10**9
+_FIRST = {"left", "first", "modela", "home", "h", "white", "1-0"}
+_SECOND = {"right", "second", "modelb", "away", "b", "black", "0-1"}
+_TIE = {"tie", "tied", "draw", "drawn", "d", "x", "=", "tie(bothbad)", "bothbad", "1/2-1/2", "½-½"}
+_YES = "('1', '1.0', '1,0', 'true', 'yes', 'y', 't')"
+_NO = "('0', '0.0', '0,0', 'false', 'no', 'n', 'f')"
+_MISSING = "('', 'na', 'n/a', 'nan', 'null', '-')"
+
+
+class State(enum.IntEnum):
+    USED = 0
+    BLANK = 1
+    NO_NAME = 2
+    NO_RESULT = 3
+    ITSELF = 4
+    UNREADABLE = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """SQL over a row of `raw`, whose items are `a` and `b`."""
+
+    wins: str
+    losses: str
+    ties: str
+    missing: str
+    unreadable: str
+    advice: str
+    """What to write in place of an unreadable outcome."""
+    join: str = ""
+
+
+def define_duels(columns: Columns) -> str:
+    """Create the table `names` and the view `duels`. Returns the advice for an unreadable row."""
+    roles = columns.headings
+    first, second = ("first", "second") if "first" in roles else ("winner", "loser")
+    # Text is cleaned once for each spelling, not once for each row.
+    columns.database.execute(
+        f"""
+        CREATE TABLE names AS
+        SELECT spelling, name, (dense_rank() OVER (ORDER BY name) - 1)::INTEGER AS item
+        FROM (
+            SELECT spelling, nfc_normalize(trim(spelling)) AS name
+            FROM (SELECT "{first}" AS spelling FROM raw UNION SELECT "{second}" FROM raw)
+        )
+        WHERE name <> '';
+        CREATE VIEW numbered AS
+        SELECT raw.rowid AS position, raw.*, one.item AS a, other.item AS b
+        FROM raw LEFT JOIN names one ON "{first}" = one.spelling LEFT JOIN names other ON "{second}" = other.spelling
+        """
+    )
+    outcome = _outcome(columns)
+    advice, unreadable, neutral = outcome.advice, outcome.unreadable, "false"
+    if "neutral" in roles:
+        neutral = f"{_word('neutral')} IN {_YES}"
+        unreadable += (
+            f" OR NOT ({neutral} OR {_word('neutral')} IN {_NO} OR {_word('neutral')} IN {_MISSING})"
+        )
+        advice += f" {roles['neutral']} must be true or false."
+    blank = " AND ".join(f"{_word(role)} = ''" for role in roles)
+    columns.database.execute(
+        f"""
+        CREATE VIEW duels AS
+        SELECT position, a, b, ({outcome.wins})::BIGINT AS wins, ({outcome.losses})::BIGINT AS losses,
+            ({outcome.ties})::BIGINT AS ties, {neutral} AS neutral,
+            {'''trim(coalesce("case", ''))''' if "case" in roles else "0"} AS played_on,
+            CASE
+                WHEN a IS NULL OR b IS NULL THEN if({blank}, {State.BLANK}, {State.NO_NAME})
+                WHEN {outcome.missing} THEN {State.NO_RESULT}
+                WHEN {unreadable} THEN {State.UNREADABLE}
+                WHEN a = b THEN {State.ITSELF}
+                ELSE {State.USED}
+            END::TINYINT AS state
+        FROM numbered {outcome.join}
+        """
+    )
+    return advice
+
+
+def _outcome(columns: Columns) -> Outcome:
+    roles = columns.headings
+    if "loser" in roles:
+        return Outcome("1", "0", "0", "false", "false", "")
+    if "first_wins" in roles:
+        return _counts(roles)
+    if "first_score" in roles:
+        return _scores()
+    return _flag("first_won") if "first_won" in roles else _labels(columns)
+
+
+def _word(role: str) -> str:
+    return f"""lower(trim(coalesce("{role}", '')))"""
+
+
+def _number(role: str) -> str:
+    """NULL unless it is plain: 1,234 could be a thousand and more, or one and a bit."""
+    return f"""coalesce(TRY_CAST("{role}" AS DOUBLE), CASE
+        WHEN NOT regexp_full_match(trim("{role}"), '[-+]?[1-9]\\d{{0,2}},\\d{{3}}')
+        THEN TRY_CAST(replace(trim("{role}"), ',', '.') AS DOUBLE) END)"""
+
+
+def _scores() -> Outcome:
+    first, second = _number("first_score"), _number("second_score")
+    no_scores = f"{_word('first_score')} IN {_MISSING} AND {_word('second_score')} IN {_MISSING}"
+    unreadable = f"NOT coalesce(isfinite({first} - {second}), false)"
+    return Outcome(
+        f"{first} > {second}",
+        f"{first} < {second}",
+        f"{first} = {second}",
+        f"if({unreadable}, {no_scores}, false)",
+        unreadable,
+        "Give two plain numbers, or leave both empty for a match not played.",
+    )
+
+
+def _counts(roles: dict[str, str]) -> Outcome:
+    def count(role: str) -> str:
+        if role not in roles:
+            return "0"
+        number = _number(role)
+        # 1.200 is a thousand and more in half the world.
+        return f"""CASE
+            WHEN {number} BETWEEN 0 AND {MOST_COUNT} AND {number} % 1 = 0 AND "{role}" NOT LIKE '%.___'
+            THEN {number} WHEN {_word(role)} IN ('', 'false') THEN 0 WHEN {_word(role)} = 'true' THEN 1 END"""
+
+    wins, losses, ties = count("first_wins"), count("second_wins"), f"{count('ties')} + {count('more_ties')}"
+    total = f"{wins} + {losses} + {ties}"
+    unreadable = f"({total}) IS NULL"
+    advice = f"Give whole numbers from 0 to {MOST_COUNT}, with no separator of thousands."
+    if is_one_hot(roles):
+        unreadable, advice = (
+            f"({total}) IS DISTINCT FROM 1",
+            "Mark one outcome with 1, and the others with 0.",
+        )
+    return Outcome(wins, losses, ties, f"{total} = 0", unreadable, advice)
+
+
+def _flag(role: str) -> Outcome:
+    word = _word(role)
+    wins, losses, ties = f"{word} IN {_YES}", f"{word} IN {_NO}", f"{word} IN ('0.5', '0,5')"
+    advice = "Write 1 if the first won, 0 if the second did, or 0.5 for a tie."
+    return Outcome(wins, losses, ties, f"{word} IN {_MISSING}", f"NOT ({wins} OR {losses} OR {ties})", advice)
+
+
+def _labels(columns: Columns) -> Outcome:
+    """A column that holds the winner's side, or else the winner's name; either way, maybe a word for a tie."""
+    database, roles = columns.database, {role: bare(heading) for role, heading in columns.headings.items()}
+    database.execute(
+        r"""
+        CREATE TABLE labels AS
+        SELECT label, regexp_replace(lower(trim(label)), '[\s_]', '', 'g') AS word,
+            (SELECT min(item) FROM names WHERE name = nfc_normalize(trim(label))) AS named
+        FROM (SELECT DISTINCT winner AS label FROM raw)
+        """
+    )
+    labels = database.sql("SELECT word, named IS NOT NULL FROM labels").fetchall()
+    words = {word for word, _ in labels}
+    first, second = _FIRST | {roles["first"]}, _SECOND | {roles["second"]}
+    a_is_away = (
+        roles["winner"] == "ftr" or "h" in words or (roles["first"].startswith("home") and "b" not in words)
+    )
+    (second if a_is_away else first).add("a")
+    if "2" in words and "0" not in words:
+        first, second = first | {"1"}, second | {"2"}
+    sides = " ".join(
+        f"WHEN word IN ({', '.join(map(quoted, sorted(group)))}) THEN {side}"
+        for side, group in ((1, first), (-1, second), (0, _TIE))
+    )
+    database.execute(
+        f"CREATE TABLE sides AS SELECT label, named, CASE {sides} END AS side, "
+        "coalesce(word, '') IN ('', '*') AS unplayed FROM labels"
+    )
+    join = "LEFT JOIN sides ON winner = label"
+    side, advice = "side", "Write left, right or tie. For a column of 1 and 0, name it with --first-won."
+    # An item may be called A, 1 or tie, so the reading that explains more rows is taken for all of them.
+    if any(named for _, named in labels) and not words - _TIE <= {roles["first"], roles["second"], None, ""}:
+        [(by_name,)] = database.sql(
+            f"SELECT count(*) FILTER (named IN (a, b) AND side IS DISTINCT FROM 0) >= count(*) FILTER (side <> 0) "
+            f"FROM numbered {join}"
+        ).fetchall()
+        if by_name:
+            side = "(CASE WHEN named = a THEN 1 WHEN named = b THEN -1 WHEN side = 0 THEN 0 END)"
+            advice = "Write one of the row's two names, or tie."
+    missing = "coalesce(unplayed, true)"
+    return Outcome(f"{side} = 1", f"{side} = -1", f"{side} = 0", missing, f"{side} IS NULL", advice, join)
