@@ -3,6 +3,7 @@
 from tourney import models
 from tourney.api.calls import probabilities, rank, top, winner
 from tourney.api.estimate import estimate
+from tourney.api.fit import FitResult, fit
 from tourney.api.journals import undo
 from tourney.api.metrics import Metrics
 from tourney.api.preview import Preview, preview
@@ -44,6 +45,7 @@ __all__ = [
     "Arena",
     "Budget",
     "Command",
+    "FitResult",
     "InputError",
     "Item",
     "JournalError",
@@ -63,6 +65,7 @@ __all__ = [
     "copeland_winners",
     "estimate",
     "events",
+    "fit",
     "is_epsilon_maximum",
     "is_epsilon_ranking",
     "models",

@@ -34,6 +34,12 @@ _JUDGE: dict[str, tuple[type, str, str]] = {
     "input_price": (float, "P", "the price of a million tokens in"),
     "output_price": (float, "P", "the price of a million tokens out"),
 }
+LOG_COLUMNS = {
+    "first": "the first item, or the home side",
+    "second": "the second item",
+    "winner": "the outcome, or the winner's name",
+    "case": "what the duel was played on; the intervals then allow for shared cases",
+}
 _GOALS = {
     "winner": "find the best of your own items",
     "rank": "put your own items in order",
@@ -63,6 +69,8 @@ def build_parser() -> ArgumentParser:
     watch = command("watch", "watch a scenario live in the terminal")
     _add_scenario(watch)
     watch.add_argument("--paused", action="store_true", help="wait before the first duel")
+    _add_fit(command("fit", "fit standings to matches already played, and diagnose them"))
+    _add_export(command("export", "write a log's matches, standings, graph or picture to a file"))
     _add_json(command("list", "list the algorithms, models and bundled scenarios"))
     return parser
 
@@ -100,6 +108,37 @@ def _add_items(parser: ArgumentParser, goal: str) -> None:
         help="the items are prompts or models' names, and the judge compares their answers to each case",
     )
     _add_settings(parser, "settings")
+
+
+def _add_fit(parser: ArgumentParser) -> None:
+    _add_log(parser)
+    parser.add_argument("--elo", action="store_true", help="show scores on the Elo scale")
+    parser.add_argument(
+        "--rows", type=int, default=20, metavar="N", help="show N items, or 0 for all (default: 20)"
+    )
+    _add_json(parser)
+
+
+def _add_export(parser: ArgumentParser) -> None:
+    _add_log(parser)
+    parser.add_argument("out", metavar="OUT", help="a .csv, .jsonl, .md, .graphml, .png or .svg file")
+    parser.add_argument("--what", choices=("matches", "standings"), help="what the file holds")
+    parser.add_argument("--force", action="store_true", help="replace OUT if it exists")
+
+
+def _add_log(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="LOG", help="a table of matches, a PGN file or a journal")
+    model = parser.add_argument_group("the fit")
+    model.add_argument(
+        "--method", choices=("bradley-terry", "rank-centrality"), help="default: bradley-terry"
+    )
+    model.add_argument("--seat", action="store_true", help="allow for a first-seat (home) advantage")
+    model.add_argument(
+        "--spread", type=float, metavar="SD", help="the prior's width (default: 30, or learned for a journal)"
+    )
+    columns = parser.add_argument_group("columns, if the header is not a known one")
+    for name, meaning in LOG_COLUMNS.items():
+        columns.add_argument(f"--{name.replace('_', '-')}", metavar="COLUMN", help=meaning)
 
 
 def _add_scenario(parser: ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """The table of items, best first, with scores, intervals and records."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -9,13 +10,18 @@ import numpy as np
 
 from tourney.errors import InputError, TourneyError, suggest
 from tourney.stats.arrays import Floats, Ints
-from tourney.stats.bradley_terry import bradley_terry
+from tourney.stats.bradley_terry import Z95, Fit, bradley_terry
 from tourney.stats.chances import chance_of_best
 from tourney.stats.tally import Tally
 from tourney.text import counted
 
-_Z95 = 1.959964
+ELO_POINTS = 400 / math.log(10)  # in one unit of score
 _ROUNDING = 1e-7
+
+
+def to_elo(score: float) -> float:
+    """A score on the Elo scale, where the centre is 1000 and 400 points are odds of ten to one."""
+    return 1000 + ELO_POINTS * score
 
 
 class UnknownNameError(InputError, KeyError):
@@ -38,12 +44,15 @@ class Row:
     ties: int
     chance: float
     """Of having the highest score."""
+    elo: float
+    """The score on the Elo scale."""
 
 
 class Standings(Sequence[Row]):
     """Rows, best first; index by position, slice or name. `order` holds the items' indices, best first.
 
     Items with equal scores come in increasing order of `tiebreak[item]`, or else of position.
+    `cases` numbers the case of each row of the tally, negative for none. `fit` replaces the usual fit.
     """
 
     def __init__(
@@ -53,37 +62,42 @@ class Standings(Sequence[Row]):
         *,
         spread: float | None = None,
         tiebreak: Ints | None = None,
+        cases: Ints | None = None,
+        fit: Fit | None = None,
     ) -> None:
         if len(names) != tally.n:
             raise InputError(
                 f"Standings got {counted(len(names), 'name')} for {counted(tally.n, 'item')}. Name each once."
             )
         self._names = names
-        self.fit = bradley_terry(tally, spread=spread)
+        self.fit = fit or bradley_terry(tally, spread=spread, cases=cases)
         self.order = _best_first(self.fit.scores, np.arange(tally.n) if tiebreak is None else tiebreak)
         self._ranks = np.argsort(self.order) + 1
         self._records = tally.records()
 
     def row(self, item: int) -> Row:
         """The row of the item with this index in `names`."""
-        score, margin = float(self.fit.scores[item]), _Z95 * float(self.fit.sd[item])
+        score, low, high = (float(column[item]) for column in (self.fit.scores, *self.fit.interval))
         wins, losses, ties = (int(column[item]) for column in self._records)
         return Row(
             int(self._ranks[item]),
             self._names[item],
             score,
-            score - margin,
-            score + margin,
+            low,
+            high,
             wins,
             losses,
             ties,
             round(float(self.chances[item]), 4),
+            to_elo(score),
         )
 
     @cached_property
     def chances(self) -> Floats:
         """Each item's chance of being best. Unless an algorithm gave them, the scores are taken as independent."""
-        return chance_of_best(self.fit.scores, self.fit.sd**2)
+        scores, (low, high) = self.fit.scores, self.fit.interval
+        inward = np.minimum(scores - low, high - scores)  # an unbeaten item's doubt lies far from its rivals
+        return chance_of_best(scores, (inward / Z95) ** 2)
 
     @property
     def notes(self) -> list[str]:

@@ -1,12 +1,16 @@
 """Bradley-Terry scores under a Gaussian prior: P(a beats b) = 1 / (1 + exp(score b - score a))."""
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from tourney.errors import InputError
-from tourney.stats.arrays import Floats, Ints
+from tourney.stats.arrays import Bools, Floats, Ints
+from tourney.stats.case_effect import design_effects
+from tourney.stats.one_sided import one_sided_limits
 from tourney.stats.pair_graph import Laplacian, PairGraph
 from tourney.stats.score_error import decisive_shares, score_variance, skew
 from tourney.stats.tally import Tally
@@ -15,47 +19,125 @@ from tourney.stats.tally import Tally
 _USUAL_SPREAD = 2.5
 _USUAL_ITEMS = 1.0
 _NARROWEST, _WIDEST = 0.001, 100.0
+_SEAT_SPREAD = 30.0
+Z95 = 1.959964
 
 
+class Advantage(NamedTuple):
+    """What the first seat adds to a score, its standard error, and how each score moves with it."""
+
+    value: float
+    sd: float
+    response: Floats
+
+
+@dataclass
 class Fit:
-    """`scores` (natural log, centred), the prior's `spread`, and each item's label in `islands`.
+    """`scores` (natural log, centred on the items in `anchors`) under a prior of sd `spread`."""
 
-    Items with different labels are linked by no chain of duels: only the prior relates their scores.
-    """
+    scores: Floats
+    spread: float
+    anchors: Bools
+    advantage: Advantage | None
+    precision: Laplacian
+    learned: bool
+    by_case: tuple[Tally, Ints] | None
 
-    def __init__(self, scores: Floats, spread: float, precision: Laplacian, *, learned: bool) -> None:
-        self.scores = scores
-        self.spread = spread
-        self.islands: Ints = precision.graph.islands
-        self._precision = precision
-        self._learned = learned
+    @property
+    def islands(self) -> Ints:
+        """Items with different labels are linked by no chain of duels: only the prior relates their scores."""
+        return self.precision.graph.islands
+
+    @cached_property
+    def inflation(self) -> Floats:
+        """The factor by which each score's variance grows because duels share cases."""
+        if self.by_case is None:
+            return np.ones(len(self.scores))
+        return design_effects(*self.by_case, self.scores)
 
     @cached_property
     def sd(self) -> Floats:
         """The root-mean-square error of each centred score."""
-        variance = score_variance(self._precision) + skew(self.scores, self._precision) ** 2
-        if self._learned:
-            variance += _variance_from_spread(self.scores, self._precision)
-        return np.sqrt(variance)
+        origin = self.anchors / max(self.anchors.sum(), 1)
+        variance = score_variance(self.precision, origin, self.inflation)
+        shifts = [skew(self.scores, self.precision)]
+        if self.advantage:
+            shifts.append(self.advantage.sd * self.advantage.response)
+        shifted = sum((shift - origin @ shift) ** 2 for shift in shifts)
+        if self.learned:
+            return np.sqrt(variance + shifted + _variance_from_spread(self.scores, self.precision))
+        # The skew is a first-order term, which overshoots where only a wide prior holds an item.
+        return np.sqrt(variance + np.minimum(shifted, self.spread**2 / 2))
+
+    @cached_property
+    def interval(self) -> tuple[Floats, Floats]:
+        """The low and high ends of each score's 95% interval."""
+        margin = Z95 * self.sd
+        low, high = self.scores - margin, self.scores + margin
+        if self.anchors.all():
+            return low, high
+        floor, ceiling = one_sided_limits(self.precision.graph, self.scores, margin, self.anchors)
+        return np.clip(floor, low, self.scores), np.clip(ceiling, self.scores, high)
 
 
-def bradley_terry(tally: Tally, *, spread: float | None = None) -> Fit:
+def bradley_terry(
+    tally: Tally,
+    *,
+    spread: float | None = None,
+    cases: Ints | None = None,
+    home: Bools | None = None,
+    centre_on_core: bool = False,
+) -> Fit:
     """The most probable scores under a prior of sd `spread`, which None learns from the duels.
 
-    A tie is half a win. A spread of 30 gives maximum likelihood, where that exists.
+    A tie is half a win. A spread of 30 gives maximum likelihood, where that exists. `cases` numbers each
+    row's case, negative for none. `home` marks the rows where a has a seat whose advantage is to be fitted.
+    `centre_on_core` puts 0 at the mean of the graph's core, if that holds most items: under a wide prior
+    one unbeaten item would otherwise move every score, and pass its doubt on to every interval.
     """
     if spread is not None and not _NARROWEST <= spread <= _WIDEST:
         raise InputError(
             f"spread is {spread}. Give a number from {_NARROWEST:g} to {_WIDEST:g}, "
             "or leave it out to learn it from the duels."
         )
-    graph = PairGraph(tally)
+    graph = PairGraph(tally, home)
     scores = np.zeros(tally.n)
     learned = spread is None
     if spread is None:
         spread, scores = _learn_spread(graph)
+    advantage = None
+    if graph.seats is not None:
+        advantage, scores = _fit_advantage(graph, graph.seats, spread, scores)
+        if learned:  # the seat's wins had passed for noise
+            spread, scores = _learn_spread(graph)
+            advantage, scores = _fit_advantage(graph, graph.seats, spread, scores)
     scores, precision = posterior_mode(graph, spread, scores, tolerance=1e-5)
-    return Fit(scores, float(spread), precision, learned=learned)
+    anchors = np.ones(tally.n, dtype=bool)
+    if centre_on_core and tally.n and 2 * (core := graph.core()).sum() > tally.n:
+        anchors, scores = core, scores - scores[core].mean()
+    by_case = None if cases is None else (tally, cases)
+    return Fit(scores, float(spread), anchors, advantage, precision, learned, by_case)
+
+
+def _fit_advantage(graph: PairGraph, seats: Ints, spread: float, scores: Floats) -> tuple[Advantage, Floats]:
+    """Newton's method on `graph.advantage`, with the scores refitted at each step."""
+    ridge = _SEAT_SPREAD**-2
+    low, high = -math.inf, math.inf
+    for _ in range(100):
+        scores, precision = posterior_mode(graph, spread, scores, tolerance=1e-5)
+        surprise, information = _surprises(graph, scores)
+        response = -precision.solve(graph.net(seats * information), tolerance=1e-6)
+        unexplained = seats + response[graph.pairs.a] - response[graph.pairs.b]
+        from_priors = ridge + precision.ridge * (response @ response)
+        curvature = information @ unexplained**2 + from_priors
+        slope = seats @ surprise - ridge * graph.advantage
+        step = float(np.clip(slope / curvature, -1, 1))
+        if abs(step) < 1e-5:
+            break
+        low, high = (graph.advantage, high) if step > 0 else (low, graph.advantage)
+        graph.advantage = graph.advantage + step if low < graph.advantage + step < high else (low + high) / 2
+    noise = (decisive_shares(graph.pairs) * information) @ unexplained**2 + from_priors
+    return Advantage(graph.advantage, float(math.sqrt(noise) / curvature), response), scores
 
 
 def posterior_mode(
@@ -82,16 +164,22 @@ def posterior_mode(
 
 def _derivatives(graph: PairGraph, scores: Floats, ridge: float) -> tuple[Floats, Laplacian]:
     """The gradient of the log posterior, and minus its Hessian."""
+    surprise, information = _surprises(graph, scores)
+    return graph.centred(graph.net(surprise) - ridge * scores), Laplacian(graph, information, ridge)
+
+
+def _surprises(graph: PairGraph, scores: Floats) -> tuple[Floats, Floats]:
+    """For each edge, a's wins less those expected, and their variance if there were no ties."""
     surprise, information = np.empty(len(graph.pairs.a)), np.empty(len(graph.pairs.a))
     for rows, pairs in graph.pairs.blocks():
-        odds = np.exp(np.minimum(scores[pairs.a] - scores[pairs.b], 300))
+        odds = np.exp(np.minimum(graph.gaps(scores, rows), 300))
         lose = 1 / (1 + odds)
         win = odds * lose
         halves = pairs.ties / 2
         won, lost = pairs.wins + halves, pairs.losses + halves
         surprise[rows] = won * lose - lost * win  # unlike won - duels * win, precise when win is nearly 1
         information[rows] = (won + lost) * win * lose
-    return graph.centred(graph.net(surprise) - ridge * scores), Laplacian(graph, information, ridge)
+    return surprise, information
 
 
 def _learn_spread(graph: PairGraph) -> tuple[float, Floats]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tourney.stats.arrays import Floats, Ints
+from tourney.stats.arrays import Bools, Floats, Ints
 from tourney.stats.tally import Tally
 
 if TYPE_CHECKING:
@@ -16,18 +16,42 @@ DENSE_ITEMS = 400  # up to here an n×n inverse is affordable
 
 
 class PairGraph:
-    """Items as nodes, and an edge for each row of `pairs`. An island is a connected component."""
+    """Items as nodes, and an edge for each row of `pairs`. An island is a connected component.
 
-    def __init__(self, tally: Tally) -> None:
+    With `home`, which marks the tally's rows where a is at home, a pair has an edge for each venue.
+    `seats` is then 1 where a is at home, -1 where b is and 0 elsewhere, and home is worth `advantage`.
+    """
+
+    def __init__(self, tally: Tally, home: Bools | None = None) -> None:
         from scipy.sparse.csgraph import connected_components
 
         self.n = tally.n
-        self.pairs = tally.by_pair()
+        self.pairs, self.seats = (tally.by_pair(), None) if home is None else _by_venue(tally, home)
+        self.advantage = 0.0
         self._row_starts = np.searchsorted(self.pairs.a, np.arange(self.n + 1))
         self._firsts = np.flatnonzero(np.diff(self._row_starts))  # the items that are some pair's a
         _, labels = connected_components(self.sparse(np.ones(len(self.pairs.a))), connection="weak")
         self.islands: Ints = labels.astype(np.int64)
         self.island_size: Ints = np.bincount(self.islands)[self.islands]
+
+    def gaps(self, scores: Floats, rows: slice | Ints) -> Floats:
+        """The log odds that a beats b, for these edges."""
+        gaps = scores[self.pairs.a[rows]] - scores[self.pairs.b[rows]]
+        return gaps if self.seats is None else gaps + self.advantage * self.seats[rows]
+
+    def core(self) -> Bools:
+        """The largest group in which each item reaches every other by wins and ties.
+
+        Maximum likelihood is finite within it, and for no item outside it.
+        """
+        from scipy.sparse.csgraph import connected_components
+
+        tied = self.pairs.ties > 0
+        forward, back = (
+            self.sparse(1.0 * (tied | (won > 0))) for won in (self.pairs.wins, self.pairs.losses)
+        )
+        _, labels = connected_components(forward + back.T, connection="strong")  # a sum stores no zeros
+        return np.asarray(labels == np.bincount(labels).argmax())
 
     def sparse(self, weights: Floats) -> "csr_array[np.float64]":
         """The upper triangle of the weighted adjacency matrix."""
@@ -56,6 +80,14 @@ class PairGraph:
         return values - np.bincount(self.islands, values)[self.islands] / self.island_size
 
 
+def _by_venue(tally: Tally, home: Bools) -> tuple[Tally, Ints]:
+    seats = np.sign(tally.b - tally.a) * home
+    venues = [tally.take(seats == seat).by_pair() for seat in (-1, 0, 1)]
+    edges = Tally(tally.n, *map(np.concatenate, zip(*(venue.columns for venue in venues), strict=True)))
+    order = np.argsort(edges.a, kind="stable")
+    return edges.take(order), np.repeat([-1, 0, 1], [len(venue.a) for venue in venues])[order]
+
+
 class Laplacian:
     """The graph's weighted Laplacian plus `ridge` on the diagonal: the precision matrix of the scores."""
 
@@ -68,10 +100,9 @@ class Laplacian:
         self._stiff = False
 
     def dense(self) -> Floats:
-        matrix = np.diag(self.diagonal)
-        pairs = self.graph.pairs
-        matrix[pairs.a, pairs.b] = matrix[pairs.b, pairs.a] = -self.weights
-        return matrix
+        n, pairs = self.graph.n, self.graph.pairs
+        upper = np.bincount(pairs.a * n + pairs.b, self.weights, n * n).reshape(n, n)
+        return np.diag(self.diagonal) - upper - upper.T
 
     def solve(self, target: Floats, tolerance: float) -> Floats:
         """Solve for a target that sums to zero on each island, as the solution then does."""
@@ -116,7 +147,9 @@ class Laplacian:
         from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
         from scipy.sparse.linalg import splu
 
-        tree = minimum_spanning_tree(self.graph.sparse(-self.weights))
+        links = self.graph.sparse(-self.weights).copy()
+        links.sum_duplicates()  # a pair's venues
+        tree = minimum_spanning_tree(links)
         _, roots = np.unique(self.graph.islands, return_index=True)
         depth = dijkstra(abs(tree), directed=False, indices=roots, unweighted=True, min_only=True)
         order = np.argsort(-depth)  # eliminating leaves first adds no entries

@@ -31,29 +31,31 @@ def skew(scores: Floats, precision: Laplacian) -> Floats:
     pull = np.empty(len(graph.pairs.a))
     for rows, pairs in graph.pairs.blocks():
         leverage = np.minimum(precision.weights[rows] * (variance[pairs.a] + variance[pairs.b]), 1)
-        pull[rows] = leverage * np.tanh((scores[pairs.a] - scores[pairs.b]) / 2) / 2
+        pull[rows] = leverage * np.tanh(graph.gaps(scores, rows) / 2) / 2
     return precision.solve(graph.net(pull), tolerance=1e-2)
 
 
-def score_variance(precision: Laplacian) -> Floats:
-    """The variance of each centred score."""
+def score_variance(precision: Laplacian, origin: Floats, inflation: Floats | float = 1.0) -> Floats:
+    """The variance of each score less `origin @ scores`. `inflation` multiplies the part due to duels."""
     graph = precision.graph
     noise = Laplacian(graph, decisive_shares(graph.pairs) * precision.weights, precision.ridge)
-    within_island = _exact(precision, noise) if graph.n <= DENSE_ITEMS else _probed(precision, noise)
-    of_island = (1 / graph.island_size - 1 / max(graph.n, 1)) / precision.ridge  # the prior's alone
-    return np.maximum(within_island, 0) + of_island
+    within_island = (_exact if graph.n <= DENSE_ITEMS else _probed)(precision, noise, origin)
+    held = np.bincount(graph.islands, origin)[graph.islands]  # each island's share of the origin
+    of_island = (1 - 2 * held) / graph.island_size + origin @ (held / graph.island_size)  # the prior's alone
+    return np.maximum(within_island, 0) * inflation + np.maximum(of_island, 0) / precision.ridge
 
 
-def _exact(precision: Laplacian, noise: Laplacian) -> Floats:
+def _exact(precision: Laplacian, noise: Laplacian, origin: Floats) -> Floats:
     graph = precision.graph
     means = (graph.islands[:, None] == graph.islands) / graph.island_size
     # Pinning each island's mean leaves the centred scores alone and keeps the inverse well conditioned.
     pinned = precision.dense() + means * (means @ precision.diagonal)
     response = np.linalg.solve(pinned, np.eye(graph.n) - means)
+    response -= (response @ origin)[:, None]
     return np.asarray((response * (noise.dense() @ response)).sum(axis=0), dtype=np.float64)
 
 
-def _probed(precision: Laplacian, noise: Laplacian) -> Floats:
+def _probed(precision: Laplacian, noise: Laplacian, origin: Floats) -> Floats:
     """An item's own noise, by formula, plus what it inherits from its opponents, by simulated errors.
 
     The second part is small when pairs are many and well mixed, so a long log gets few probes.
@@ -65,7 +67,8 @@ def _probed(precision: Laplacian, noise: Laplacian) -> Floats:
     inherited = np.zeros(graph.n)
     for _ in range(probes):
         shock = graph.centred(_random_gradient(noise, rng))
-        inherited += (precision.solve(shock, tolerance=1e-4) - shock / precision.diagonal) ** 2
+        error = precision.solve(shock, tolerance=1e-4)
+        inherited += (error - origin @ error - shock / precision.diagonal) ** 2
     return np.asarray(own + inherited / probes, dtype=np.float64)
 
 

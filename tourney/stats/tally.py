@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.stats.arrays import Floats, Ints
+from tourney.stats.arrays import Bools, Floats, Ints
 
 _BLOCK = 1 << 17
 
@@ -48,8 +48,14 @@ class Tally:
         """The rows a block at a time, which keeps the temporary arrays of a long log small."""
         for start in range(0, len(self.a), _BLOCK):
             rows = slice(start, start + _BLOCK)
-            columns = (self.a, self.b, self.wins, self.losses, self.ties)
-            yield rows, Tally(self.n, *(column[rows] for column in columns))
+            yield rows, self.take(rows)
+
+    @property
+    def columns(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+        return self.a, self.b, self.wins, self.losses, self.ties
+
+    def take(self, rows: slice | Ints | Bools) -> "Tally":
+        return Tally(self.n, *(column[rows] for column in self.columns))
 
     def shares(self) -> Floats:
         """[i, j] is i's share of its duels with j, a tie counting half. NaN for a pair that never met."""

@@ -1,0 +1,163 @@
+"""Standings and a diagnosis from matches already played."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tourney.algorithms import registry
+from tourney.engine.standings import ELO_POINTS, Standings
+from tourney.errors import InputError, suggest
+from tourney.stats.arrays import Bools
+from tourney.stats.bradley_terry import Z95, Fit, bradley_terry
+from tourney.stats.rank_centrality import log_rank_centrality
+from tourney.text import counted
+
+if TYPE_CHECKING:
+    from tourney.formats.logs import Log
+    from tourney.stats.diagnosis import Diagnosis
+
+_METHODS = {"bradley-terry": "Bradley-Terry", "rank-centrality": "Rank Centrality"}
+_WEAK_SPREAD = 30.0  # wide enough to give maximum likelihood, and still finite for an unbeaten item
+
+
+class FitResult(Standings):
+    """The standings of a `log`, fitted by `method`."""
+
+    def __init__(self, log: "Log", method: str, fitted: Fit) -> None:
+        super().__init__(log.names, log.tally, fit=fitted)
+        self.log = log
+        self.method = method
+
+    @property
+    def duels(self) -> int:
+        tally = self.log.tally
+        return int(tally.wins.sum() + tally.losses.sum() + tally.ties.sum())
+
+    @property
+    def seat(self) -> dict[str, float] | None:
+        """The first seat's advantage as `score`, `low`, `high` and `elo`, if it was fitted."""
+        if self.fit.advantage is None:
+            return None
+        score, margin = self.fit.advantage.value, Z95 * self.fit.advantage.sd
+        return {"score": score, "low": score - margin, "high": score + margin, "elo": ELO_POINTS * score}
+
+    @cached_property
+    def diagnosis(self) -> "Diagnosis":
+        """Whether a ranking describes these duels. It is worked out on first use."""
+        from tourney.stats.diagnosis import diagnose
+
+        return diagnose(self.log.tally, self.log.seated, self.log.neutral)
+
+    @property
+    def ruled_out(self) -> list[str]:
+        """The algorithms whose guarantees assume something that the duels refute."""
+        return [name for name, entry in registry().items() if set(entry.assumes) & self.diagnosis.broken]
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self.log.notes, *super().notes]
+        if self.fit.anchors.all():
+            if not self.fit.learned and not self.fit.precision.graph.core().all():
+                notes.append(
+                    "Some items never lost to, or never beat, the rest, so the prior sets the size of "
+                    "their gaps. A smaller spread, such as 2, suits a log this thin."
+                )
+        else:
+            loose = int((~self.fit.anchors).sum())
+            notes.append(
+                f"{counted(loose, 'item')} never lost to, or never beat, the other {len(self) - loose:,}, "
+                "which the scale is centred on. For such an item, read the interval and not the score."
+            )
+        if (widening := float(np.sqrt(np.median(self.fit.inflation)))) >= 1.05:
+            notes.append(
+                f"Duels on one case resemble each other, so intervals are {widening:.0%} of their usual width."
+            )
+        return notes
+
+    def summary(self) -> list[str]:
+        """What was read and fitted, in sentences."""
+        log = self.log
+        lines = [
+            f"{_METHODS[self.method]} standings of {counted(len(self), 'item')} from {counted(self.duels, 'duel')}.",
+            f"Read {counted(log.read, 'row')}: {log.used:,} used, {log.skipped:,} skipped.",
+        ]
+        if seat := self.seat:
+            lines.append(
+                "The first seat is worth {score:+z.2f} ({low:+z.2f} to {high:+z.2f}), "
+                "or {elo:+z.0f} Elo points.".format(**seat)
+            )
+        return lines
+
+    def findings(self) -> list[str]:
+        """The diagnosis and the algorithms that it rules out, in sentences."""
+        lines = list(self.diagnosis.sentences(self.log.names))
+        if ruled_out := self.ruled_out:
+            lines.append(f"That rules out the assumptions of: {', '.join(ruled_out)}.")
+        return lines
+
+    def report(self) -> dict[str, Any]:
+        """Everything, as `tourney fit --json` prints it."""
+        return {
+            "method": self.method,
+            "items": len(self),
+            "duels": self.duels,
+            "rows": {"read": self.log.read, "used": self.log.used, "skipped": self.log.skipped},
+            "spread": self.fit.spread,
+            "seat": self.seat,
+            "standings": self.to_json(),
+            "notes": self.notes,
+            "diagnosis": self.diagnosis.to_json(self.log.names),
+            "ruled_out": self.ruled_out,
+        }
+
+
+def fit(
+    source: str | os.PathLike[str] | Iterable[tuple[Any, Any]],
+    *,
+    method: str = "bradley-terry",
+    seat: bool = False,
+    spread: float | None = None,
+    **columns: Any,
+) -> FitResult:
+    """Standings from a file of matches, a journal, or (winner, loser) pairs.
+
+    `seat` also fits an advantage for the first seat. `spread` is the prior's standard deviation: by
+    default 30, or learned for a journal. Other keywords name the columns, such as `first="White"`.
+    """
+    from tourney.formats.logs import read_log
+
+    if method not in _METHODS:
+        raise InputError(f"There is no method named {method!r}. {suggest(method, list(_METHODS))}")
+    if seat and method == "rank-centrality":
+        raise InputError("Rank Centrality has no seat advantage. Use the method bradley-terry to fit one.")
+    log = read_log(source, **columns)
+    if spread is None and not log.adaptive:
+        spread = _WEAK_SPREAD
+    home = _home(log) if seat else None
+    fitted = bradley_terry(
+        log.tally, spread=spread, cases=log.cases, home=home, centre_on_core=spread is not None
+    )
+    return FitResult(log, method, _by_rank_centrality(fitted) if method == "rank-centrality" else fitted)
+
+
+def _home(log: "Log") -> Bools:
+    home = np.ones(len(log.tally.a), dtype=bool) if log.neutral is None else ~log.neutral
+    if not log.seated or not home.any():
+        raise InputError(
+            "No match in this log has a first seat or a home side, so its advantage cannot be fitted. "
+            "Leave out the seat option."
+        )
+    return home
+
+
+def _by_rank_centrality(efficient: Fit) -> Fit:
+    """Its error is the efficient fit's plus their difference, and the two are uncorrelated (Hausman)."""
+    scores = log_rank_centrality(efficient.precision.graph)
+    scores -= scores[efficient.anchors].mean()
+    fitted = replace(efficient, scores=scores)
+    fitted.sd = np.hypot(efficient.sd, scores - efficient.scores)
+    return fitted
