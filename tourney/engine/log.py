@@ -10,7 +10,7 @@ import numpy as np
 
 from tourney.engine import events
 from tourney.engine.events import Event, MatchPlayed
-from tourney.engine.judge import Call, Verdict
+from tourney.engine.judge import Answer, Call, Verdict
 from tourney.stats.arrays import Ints
 from tourney.stats.tally import Tally
 
@@ -59,6 +59,21 @@ class MatchLog:
     def rows(self, start: int = 0, end: int | None = None) -> Ints:
         cells = self._cells[start * _WIDTH : None if end is None else end * _WIDTH]
         return np.frombuffer(cells, dtype=np.int64).reshape(-1, _WIDTH)
+
+    @property
+    def asked(self) -> bool:
+        """Whether single duels are on record. A simulated match keeps only its totals."""
+        return len(self._duels) > 0
+
+    def duels(self) -> Iterator[Call]:
+        """The single duels on record, match after match, with seat, case and reason."""
+        duel = 0
+        for a, b, wins, losses, ties in self.rows().tolist() if self.asked else ():
+            for _ in range(wins + losses + ties):
+                first, case, verdict = self._duels[3 * duel : 3 * duel + 3]
+                answer = Answer(VERDICTS[verdict], self.reasons.get(duel, ""))
+                yield Call(first, a + b - first, case, 0, 0, answer)
+                duel += 1
 
     def tally(self, end: int | None = None) -> Tally:
         return Tally(self.n, *self.rows(0, end).T)
