@@ -4,6 +4,7 @@ import json
 import duckdb
 import pytest
 
+import tourney
 from tests.support import DATA, needs_data
 from tourney.errors import InputError
 from tourney.formats import columns, files, logs
@@ -101,8 +102,8 @@ def test_names_that_look_like_labels(save):
 def test_rows_merge_by_seating_ground_and_case(save):
     rows = "a,b,left,FALSE,p\n" * 2 + "a,b,tie,TRUE,p\na,b,right,FALSE,q\nb,a,left,FALSE,p"
     log = read_log(save("left,right,winner,neutral,prompt\n" + rows), case="prompt")
-    assert log.tally.wins.tolist() == [2, 0, 0, 1]
-    assert (log.neutral.tolist(), log.cases.tolist()) == ([False, False, True, False], [0, 1, 0, 0])
+    assert log.tally.wins.tolist() == [2, 0, 1, 0]
+    assert (log.neutral.tolist(), log.cases.tolist()) == ([False, True, False, False], [0, 0, 0, 1])
 
 
 def test_skipped_rows_are_explained_and_add_no_items(save):
@@ -167,3 +168,18 @@ def test_pairs_in_memory():
 def test_real_logs_need_no_option(file, items, duels):
     tally = read_log(DATA / file).tally
     assert (tally.n, (tally.wins + tally.losses + tally.ties).sum()) == (items, duels)
+
+
+@pytest.mark.asyncio
+async def test_a_journal_keeps_its_seats_and_cases(tmp_path):
+    asked = []
+
+    def judge(a, b, case):
+        asked.append((a, b, "left" if a < b else "right"))
+        return min(a, b)
+
+    journal = tmp_path / "run.tourney"
+    await tourney.rank(["a", "b", "c"], judge, cases=["p", "q"], budget=12, journal=journal, concurrency=1)
+    log = read_log(journal)
+    assert matches(log) == asked
+    assert (log.adaptive, log.used, set(log.cases.tolist())) == (True, len(asked), {0, 1})

@@ -1,6 +1,7 @@
 """Chosen columns of a table, loaded into DuckDB. A large, tidy file never passes through Python."""
 
 import csv
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 50_000_000
 _HEAD = 2**18  # bytes; a shorter file is not worth a direct read
 _TITLE_ROWS = 20
+_SHORTEST_ROW = 4  # bytes
 
 Choose = Callable[[Sequence[str]], dict[str, int]]
 """From a header to the position of each wanted column, by its role. Raises InputError if it does not fit."""
@@ -83,7 +85,8 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
                 return None
             _, roles = _find_header(path, [header], choose)
             source = f"read_json({file}, {options}, records = true, columns = {text_columns(header)})"
-        elif kind in GRIDS or "\0" in head:
+        elif kind in GRIDS or "\0" in head or len(set(re.findall(r"\r\n?|\n", head.rstrip()))) > 1:
+            # Where line ends are mixed, DuckDB can skip more lines than it is told to.
             return None
         else:
             delimiter = find_delimiter(head)
@@ -97,6 +100,9 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
                 f"read_csv({file}, {options}, {CSV_DIALECT}, delim = {quoted(delimiter)}, skip = {start}, "
                 f"header = true, columns = {text_columns([f'c{index}' for index in range(len(header))])})"
             )
+        # A limit keeps DuckDB to one thread, so it is set only where the size of the file allows so many rows.
+        if is_gzipped(path) or kind == ".parquet" or path.stat().st_size > _SHORTEST_ROW * MOST_ROWS:
+            source = f"(FROM {source} LIMIT {MOST_ROWS + 1})"
         _load(database, f"{source} AS file({', '.join(f'c{index}' for index in range(len(header)))})", roles)
     seal(database)
 
@@ -135,4 +141,4 @@ def _find_header(path: Path, top: Sequence[Sequence[str]], choose: Choose) -> tu
 
 def _load(database: "DuckDBPyConnection", source: str, roles: dict[str, int]) -> None:
     chosen = ", ".join(f'c{index}::VARCHAR AS "{role}"' for role, index in roles.items())
-    database.execute(f"CREATE TABLE raw AS SELECT {chosen} FROM {source} LIMIT {MOST_ROWS + 1}")
+    database.execute(f"CREATE TABLE raw AS SELECT {chosen} FROM {source}")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -17,7 +18,7 @@ from tourney.formats.files import file_error
 from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
 from tourney.formats.log import Log, Match
 from tourney.formats.outcomes import State, define_duels
-from tourney.stats.arrays import Ints
+from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
 from tourney.text import counted, printable
 
@@ -26,8 +27,9 @@ if TYPE_CHECKING:
 
 __all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log"]
 
-MOST_ITEMS = 200_000
+MOST_ITEMS = 100_000
 _BATCH = 50_000
+_WINNERS = ("left", "right", "tie")
 _SKIPPED = {
     State.NO_NAME: "a name is missing",
     State.NO_RESULT: "no result",
@@ -58,15 +60,7 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         name for (name,) in database.sql("SELECT min(name) FROM names GROUP BY item ORDER BY item").fetchall()
     ]
     _check_size(names, str(path))
-    database.execute(
-        """
-        CREATE TABLE pairs AS
-        SELECT state, a, b, neutral, played_on, count(*) AS n_rows,
-            sum(wins)::BIGINT AS wins, sum(losses)::BIGINT AS losses, sum(ties)::BIGINT AS ties
-        FROM duels GROUP BY ALL
-        """
-    )
-    rows = dict(database.sql("SELECT state, sum(n_rows) FROM pairs GROUP BY state").fetchall())
+    keys, duels, rows = _merged(columns, len(names))
     if State.UNREADABLE in rows:
         raise file_error(path, f"{_unreadable_row(columns)}, which is not a known outcome. {advice}")
     notes = [
@@ -77,29 +71,57 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
     ]
     if State.USED not in rows:
         raise file_error(path, " ".join(["It has no finished match between two items.", *notes]))
-    cases = ", dense_rank() OVER (ORDER BY played_on) - 1 AS cases" if "case" in roles else ""
-    pairs = database.sql(
-        f"SELECT a, b, wins, losses, ties, neutral {cases} FROM pairs WHERE state = {State.USED} "
-        "ORDER BY a, b, neutral, played_on"
-    ).fetchnumpy()
-    database.execute("DROP TABLE pairs")
-    a, b, wins, losses, ties = (
-        np.asarray(pairs.pop(key), np.int64) for key in ("a", "b", "wins", "losses", "ties")
-    )
+    tally, neutral, cases = _unpacked(keys, duels, len(names))
     played = np.zeros(len(names), dtype=bool)  # a name that is only in skipped rows is no item
-    played[a] = played[b] = True
-    renumbered = np.cumsum(played) - 1
+    played[tally.a] = played[tally.b] = True
+    if not played.all():
+        renumbered = np.cumsum(played) - 1
+        tally = replace(tally, n=int(played.sum()), a=renumbered[tally.a], b=renumbered[tally.b])
     return Log(
         [name for name, kept in zip(names, played, strict=True) if kept],
-        Tally(int(played.sum()), renumbered[a], renumbered[b], wins, losses, ties),
+        tally,
         lambda: _single_duels(names, _rows_in_order(database)),
         seated=_is_seated(roles),
-        neutral=np.asarray(pairs["neutral"], bool) if "neutral" in roles else None,
-        cases=np.asarray(pairs["cases"], np.int64) if cases else None,
+        neutral=neutral if "neutral" in roles else None,
+        cases=cases if "case" in roles else None,
         read=sum(rows.values()) - rows.get(State.BLANK, 0),
         used=rows[State.USED],
         notes=notes,
     )
+
+
+def _key(case: Any, a: Any, b: Any, neutral: Any, result: Any, n: int) -> Any:
+    """One number for each kind of duel: grouping by it is twice as fast as by five columns."""
+    return ((case * n + a) * n + b) * 8 + neutral * 4 + result
+
+
+def _merged(columns: Columns, n: int) -> tuple[Ints, Ints, dict[int, int]]:
+    """The distinct keys in order, the duels of each, and the number of rows in each state."""
+    from duckdb import SQLExpression
+
+    parts = ("played_on::BIGINT", "a", "b", "neutral::INTEGER", "result")
+    case, a, b, neutral, result = map(SQLExpression, parts)
+    totals = "first_wins" in columns.headings
+    merged = columns.database.sql(
+        f"SELECT if(state = {State.USED}, {_key(case, a, b, neutral, result, n)}, -state) AS key, "
+        f"count(*) AS n_rows {', coalesce(sum(duels), 0)::BIGINT AS duels' if totals else ''} FROM duels GROUP BY key"
+    ).fetchnumpy()
+    keys, sizes = np.asarray(merged["key"]), np.asarray(merged["n_rows"])
+    states = np.bincount(np.maximum(-keys, State.USED), sizes) // (3 if totals else 1)
+    order = np.argsort(keys)[np.count_nonzero(keys < 0) :]
+    duels = np.asarray(merged["duels"]) if totals else sizes
+    return keys[order], duels[order], {state: int(size) for state, size in enumerate(states) if size}
+
+
+def _unpacked(keys: Ints, duels: Ints, n: int) -> tuple[Tally, Bools, Ints]:
+    """From distinct keys in order to the tally, and each of its rows' ground and case."""
+    meetings = keys >> 2
+    starts = np.diff(meetings, prepend=-1) != 0
+    results = np.zeros((3, np.count_nonzero(starts)), dtype=np.int64)
+    results[keys & 3, np.cumsum(starts) - 1] = duels
+    meetings = meetings[starts]
+    pairs = meetings >> 1
+    return Tally(n, pairs // n % n, pairs % n, *results), meetings & 1 == 1, pairs // n**2
 
 
 def _is_seated(roles: dict[str, str]) -> bool:
@@ -126,18 +148,16 @@ def _unreadable_row(columns: Columns) -> str:
 def _rows_in_order(database: "DuckDBPyConnection") -> Iterator[Sequence[int]]:
     with database.cursor() as cursor:
         cursor.execute(
-            f"SELECT a, b, wins, losses, ties FROM duels WHERE state = {State.USED} ORDER BY position"
+            f"SELECT a, b, result, duels FROM duels WHERE state = {State.USED} ORDER BY position, result"
         )
         while rows := cursor.fetchmany(_BATCH):
             yield from rows
 
 
 def _single_duels(names: list[str], rows: Iterable[Sequence[int]]) -> Iterator[list[Match]]:
+    """A row is a, b, a result and how many duels had it."""
     duels = chain.from_iterable(
-        repeat((names[a], names[b], winner), count)
-        for a, b, *counts in rows
-        for winner, count in zip(("left", "right", "tie"), counts, strict=True)
-        if count
+        repeat((names[a], names[b], _WINNERS[result]), count) for a, b, result, count in rows
     )
     while batch := list(islice(duels, _BATCH)):
         yield batch
@@ -147,7 +167,7 @@ def _from_journal(path: Path) -> Log:
     recording = read_recording(path)
     verdicts = (Verdict.FIRST, Verdict.SECOND, Verdict.TIE)
     rows = [
-        (call.first, call.second, *(call.answer.value is verdict for verdict in verdicts), call.case)
+        (call.first, call.second, verdicts.index(call.answer.value), 1, call.case)
         for call in recording.answers
         if call.answer
     ]
@@ -166,7 +186,7 @@ def _from_pairs(pairs: Iterable[Sequence[Any]]) -> Log:
         )
         if len(names) != 2 or any(name is None for name in names) or str(names[0]) == str(names[1]):
             raise InputError(f"Match {number} is {pair!r:.80}. Give (winner, loser), two different names.")
-        rows.append([*(items.setdefault(str(name), len(items)) for name in names), 1, 0, 0, 0])
+        rows.append([*(items.setdefault(str(name), len(items)) for name in names), 0, 1, 0])
     if not rows:
         raise InputError("There are no matches. Give a path, or (winner, loser) pairs.")
     _check_size(list(items), "The list of matches")
@@ -174,17 +194,14 @@ def _from_pairs(pairs: Iterable[Sequence[Any]]) -> Log:
 
 
 def _from_rows(names: list[str], rows: Ints, *, seated: bool, adaptive: bool) -> Log:
-    """A row is one duel: a, b, win, loss, tie and case."""
-    n = len(names)
-    _, firsts, slots = np.unique(
-        (rows[:, 5] * n + rows[:, 0]) * n + rows[:, 1], return_index=True, return_inverse=True
-    )
-    a, b, *_, cases = rows[firsts].T
-    wins, losses, ties = (np.bincount(slots, column).astype(np.int64) for column in rows.T[2:5])
+    """A row is one duel: a, b, its result, 1 and its case."""
+    a, b, results, played_on = rows.T[[0, 1, 2, 4]]
+    keys, duels = np.unique(_key(played_on, a, b, 0, results, len(names)), return_counts=True)
+    tally, _, cases = _unpacked(keys, duels, len(names))
     return Log(
         names,
-        Tally(n, a, b, wins, losses, ties),
-        lambda: _single_duels(names, rows[:, :5].tolist()),
+        tally,
+        lambda: _single_duels(names, rows[:, :4].tolist()),
         seated=seated,
         cases=cases if cases.any() else None,
         adaptive=adaptive,

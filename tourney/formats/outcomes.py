@@ -29,57 +29,58 @@ class State(enum.IntEnum):
 class Outcome:
     """SQL over a row of `raw`, whose items are `a` and `b`."""
 
-    wins: str
-    losses: str
-    ties: str
+    side: str
+    """0 if a won, 1 if b won, 2 for a tie, and NULL if the row does not tell."""
     missing: str
-    unreadable: str
+    """Whether a row that does not tell is only a match without a result."""
     advice: str
     """What to write in place of an unreadable outcome."""
     join: str = ""
+    duels: str = "1"
 
 
 def define_duels(columns: Columns) -> str:
-    """Create the table `names` and the view `duels`. Returns the advice for an unreadable row."""
+    """Create the table `names` and the view `duels`. Returns the advice for an unreadable row.
+
+    A row of counts appears three times in the view, once for each result.
+    """
     roles = columns.headings
     first, second = ("first", "second") if "first" in roles else ("winner", "loser")
     # Text is cleaned once for each spelling, not once for each row.
     columns.database.execute(
         f"""
+        CREATE TABLE spellings AS SELECT "{first}" AS spelling FROM raw UNION SELECT "{second}" FROM raw;
         CREATE TABLE names AS
-        SELECT spelling, name, (dense_rank() OVER (ORDER BY name) - 1)::INTEGER AS item
-        FROM (
-            SELECT spelling, nfc_normalize(trim(spelling)) AS name
-            FROM (SELECT "{first}" AS spelling FROM raw UNION SELECT "{second}" FROM raw)
-        )
-        WHERE name <> '';
+        SELECT spelling, nfc_normalize(trim(spelling)) AS name,
+            (dense_rank() OVER (ORDER BY name) - 1)::INTEGER AS item
+        FROM spellings WHERE name <> '';
         CREATE VIEW numbered AS
         SELECT raw.rowid AS position, raw.*, one.item AS a, other.item AS b
         FROM raw LEFT JOIN names one ON "{first}" = one.spelling LEFT JOIN names other ON "{second}" = other.spelling
         """
     )
     outcome = _outcome(columns)
-    advice, unreadable, neutral = outcome.advice, outcome.unreadable, "false"
+    advice, bad_ground, neutral, case = outcome.advice, "false", "false", "0"
     if "neutral" in roles:
-        neutral = f"{_word('neutral')} IN {_YES}"
-        unreadable += (
-            f" OR NOT ({neutral} OR {_word('neutral')} IN {_NO} OR {_word('neutral')} IN {_MISSING})"
-        )
+        ground = _word("neutral")
+        neutral = f"{ground} IN {_YES}"
+        bad_ground = f"NOT ({neutral} OR {ground} IN {_NO} OR {ground} IN {_MISSING})"
         advice += f" {roles['neutral']} must be true or false."
+    if "case" in roles:
+        case = """dense_rank() OVER (ORDER BY trim(coalesce("case", ''))) - 1"""
     blank = " AND ".join(f"{_word(role)} = ''" for role in roles)
     columns.database.execute(
         f"""
         CREATE VIEW duels AS
-        SELECT position, a, b, ({outcome.wins})::BIGINT AS wins, ({outcome.losses})::BIGINT AS losses,
-            ({outcome.ties})::BIGINT AS ties, {neutral} AS neutral,
-            {'''trim(coalesce("case", ''))''' if "case" in roles else "0"} AS played_on,
+        SELECT position, a, b, {outcome.side} AS result, {outcome.duels} AS duels,
+            {neutral} AS neutral, {case} AS played_on,
             CASE
                 WHEN a IS NULL OR b IS NULL THEN if({blank}, {State.BLANK}, {State.NO_NAME})
-                WHEN {outcome.missing} THEN {State.NO_RESULT}
-                WHEN {unreadable} THEN {State.UNREADABLE}
+                WHEN result IS NULL THEN if({outcome.missing}, {State.NO_RESULT}, {State.UNREADABLE})
+                WHEN {bad_ground} THEN {State.UNREADABLE}
                 WHEN a = b THEN {State.ITSELF}
                 ELSE {State.USED}
-            END::TINYINT AS state
+            END AS state
         FROM numbered {outcome.join}
         """
     )
@@ -89,7 +90,7 @@ def define_duels(columns: Columns) -> str:
 def _outcome(columns: Columns) -> Outcome:
     roles = columns.headings
     if "loser" in roles:
-        return Outcome("1", "0", "0", "false", "false", "")
+        return Outcome("0", "false", "")
     if "first_wins" in roles:
         return _counts(roles)
     if "first_score" in roles:
@@ -109,15 +110,10 @@ def _number(role: str) -> str:
 
 
 def _scores() -> Outcome:
-    first, second = _number("first_score"), _number("second_score")
-    no_scores = f"{_word('first_score')} IN {_MISSING} AND {_word('second_score')} IN {_MISSING}"
-    unreadable = f"NOT coalesce(isfinite({first} - {second}), false)"
+    lead = f"{_number('first_score')} - {_number('second_score')}"
     return Outcome(
-        f"{first} > {second}",
-        f"{first} < {second}",
-        f"{first} = {second}",
-        f"if({unreadable}, {no_scores}, false)",
-        unreadable,
+        f"CASE WHEN isfinite({lead}) THEN CASE sign({lead}) WHEN 1 THEN 0 WHEN -1 THEN 1 ELSE 2 END END",
+        f"{_word('first_score')} IN {_MISSING} AND {_word('second_score')} IN {_MISSING}",
         "Give two plain numbers, or leave both empty for a match not played.",
     )
 
@@ -133,22 +129,22 @@ def _counts(roles: dict[str, str]) -> Outcome:
             THEN {number} WHEN {_word(role)} IN ('', 'false') THEN 0 WHEN {_word(role)} = 'true' THEN 1 END"""
 
     wins, losses, ties = count("first_wins"), count("second_wins"), f"{count('ties')} + {count('more_ties')}"
-    total = f"{wins} + {losses} + {ties}"
-    unreadable = f"({total}) IS NULL"
+    total = f"({wins} + {losses} + {ties})"
+    readable, missing = f"{total} > 0", f"{total} = 0"
     advice = f"Give whole numbers from 0 to {MOST_COUNT}, with no separator of thousands."
     if is_one_hot(roles):
-        unreadable, advice = (
-            f"({total}) IS DISTINCT FROM 1",
-            "Mark one outcome with 1, and the others with 0.",
-        )
-    return Outcome(wins, losses, ties, f"{total} = 0", unreadable, advice)
+        readable, advice = f"{total} = 1", "Mark one outcome with 1, and the others with 0."
+    duels = f"(CASE side WHEN 0 THEN {wins} WHEN 1 THEN {losses} ELSE {ties} END)::BIGINT"
+    return Outcome(f"if({readable}, side, NULL)", missing, advice, ", range(3) AS sides(side)", duels)
 
 
 def _flag(role: str) -> Outcome:
     word = _word(role)
-    wins, losses, ties = f"{word} IN {_YES}", f"{word} IN {_NO}", f"{word} IN ('0.5', '0,5')"
-    advice = "Write 1 if the first won, 0 if the second did, or 0.5 for a tie."
-    return Outcome(wins, losses, ties, f"{word} IN {_MISSING}", f"NOT ({wins} OR {losses} OR {ties})", advice)
+    return Outcome(
+        f"CASE WHEN {word} IN {_YES} THEN 0 WHEN {word} IN {_NO} THEN 1 WHEN {word} IN ('0.5', '0,5') THEN 2 END",
+        f"{word} IN {_MISSING}",
+        "Write 1 if the first won, 0 if the second did, or 0.5 for a tie.",
+    )
 
 
 def _labels(columns: Columns) -> Outcome:
@@ -173,7 +169,7 @@ def _labels(columns: Columns) -> Outcome:
         first, second = first | {"1"}, second | {"2"}
     sides = " ".join(
         f"WHEN word IN ({', '.join(map(quoted, sorted(group)))}) THEN {side}"
-        for side, group in ((1, first), (-1, second), (0, _TIE))
+        for side, group in enumerate((first, second, _TIE))
     )
     database.execute(
         f"CREATE TABLE sides AS SELECT label, named, CASE {sides} END AS side, "
@@ -184,11 +180,10 @@ def _labels(columns: Columns) -> Outcome:
     # An item may be called A, 1 or tie, so the reading that explains more rows is taken for all of them.
     if any(named for _, named in labels) and not words - _TIE <= {roles["first"], roles["second"], None, ""}:
         [(by_name,)] = database.sql(
-            f"SELECT count(*) FILTER (named IN (a, b) AND side IS DISTINCT FROM 0) >= count(*) FILTER (side <> 0) "
+            f"SELECT count(*) FILTER (named IN (a, b) AND side IS DISTINCT FROM 2) >= count(*) FILTER (side < 2) "
             f"FROM numbered {join}"
         ).fetchall()
         if by_name:
-            side = "(CASE WHEN named = a THEN 1 WHEN named = b THEN -1 WHEN side = 0 THEN 0 END)"
+            side = "(CASE WHEN named = a THEN 0 WHEN named = b THEN 1 WHEN side = 2 THEN 2 END)"
             advice = "Write one of the row's two names, or tie."
-    missing = "coalesce(unplayed, true)"
-    return Outcome(f"{side} = 1", f"{side} = -1", f"{side} = 0", missing, f"{side} IS NULL", advice, join)
+    return Outcome(side, "coalesce(unplayed, true)", advice, join)

@@ -7,8 +7,8 @@ from typing import Any
 from tourney.engine.items import Item
 from tourney.engine.judge import Judge
 from tourney.errors import InputError
+from tourney.formats.files import read_text
 from tourney.formats.items import read_cases, read_items
-from tourney.formats.table import read_text
 from tourney.judges.command import Command
 from tourney.judges.function import FunctionJudge
 from tourney.judges.llm import LLM
