@@ -124,13 +124,13 @@ def _islands(tally: Tally) -> tuple[Ints, ...]:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    labels = np.arange(tally.n)
+    labels: Ints = np.arange(tally.n)
     for _, block in tally.blocks():
         a, b = labels[block.a], labels[block.b]
         joins = (a != b) & (block.wins + block.losses + block.ties > 0)
         if joins.any():
             graph = coo_array((np.ones(joins.sum()), (a[joins], b[joins])), shape=(tally.n, tally.n))
-            labels = connected_components(graph, directed=False)[1][labels]
+            labels = connected_components(graph, directed=False)[1].astype(np.int64)[labels]
     order = np.argsort(labels, kind="stable")
     islands = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     return tuple(sorted(islands, key=len, reverse=True))

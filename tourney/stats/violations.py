@@ -58,10 +58,7 @@ def violations(met: Meetings, *, balance: bool, ties: bool, family: int | None =
     Where results steered the pairing, `family` is the number of pairs that could have been played.
     """
     duels = met.wins + met.losses + met.ties
-    if balance:
-        counted = 2 * np.minimum(duels[0], duels[1]) + duels[2]
-    else:
-        counted = duels.sum(axis=0)
+    counted = 2 * np.minimum(duels[0], duels[1]) + duels[2] if balance else duels.sum(axis=0)
     pairs, items, left_out = _well_played(met, counted)
     counts = np.array([column[:, pairs] for column in (met.wins, met.losses, met.ties)])
     weights = np.ones((3, len(pairs)))
