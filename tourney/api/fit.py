@@ -45,6 +45,11 @@ class FitResult(Standings):
         score, margin = self.fit.advantage.value, Z95 * self.fit.advantage.sd
         return {"score": score, "low": score - margin, "high": score + margin, "elo": ELO_POINTS * score}
 
+    @property
+    def unsettled(self) -> list[str]:
+        """The items that never lost to, or never beat, the rest. The prior sets their scores."""
+        return [self.log.names[item] for item in self.order.tolist() if not self.fit.anchors[item]]
+
     @cached_property
     def diagnosis(self) -> "Diagnosis":
         """Whether a ranking describes these duels. It is worked out on first use."""
@@ -67,7 +72,7 @@ class FitResult(Standings):
                     "their gaps. A smaller spread, such as 2, suits a log this thin."
                 )
         else:
-            loose = int((~self.fit.anchors).sum())
+            loose = len(self.unsettled)
             notes.append(
                 f"{counted(loose, 'item')} never lost to, or never beat, the other {len(self) - loose:,}, "
                 "which the scale is centred on. For such an item, read the interval and not the score."
@@ -109,6 +114,7 @@ class FitResult(Standings):
             "spread": self.fit.spread,
             "seat": self.seat,
             "standings": self.to_json(),
+            "unsettled": self.unsettled,
             "notes": self.notes,
             "diagnosis": self.diagnosis.to_json(self.log.names),
             "ruled_out": self.ruled_out,

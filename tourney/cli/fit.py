@@ -33,7 +33,10 @@ def main(options: Namespace) -> Exit:
     say([headline], "bold")
     say(details)
     rows = result[: options.rows or None]
-    console.print(_table(rows, elo=options.elo))
+    unsettled = set(result.unsettled)
+    console.print(_table(rows, unsettled, elo=options.elo))
+    if any(row.name in unsettled for row in rows):
+        say(["A ? marks a score, and so a place, that the duels do not settle."])
     if len(rows) < len(result):
         say([f"These are the first {len(rows):,} of {len(result):,} items; --rows 0 shows them all."])
     say(result.notes)
@@ -47,7 +50,7 @@ def fit_options(options: Namespace) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def _table(rows: list[Row], *, elo: bool) -> Table:
+def _table(rows: list[Row], unsettled: set[str], *, elo: bool) -> Table:
     def figure(score: float) -> str:
         return f"{to_elo(score):z.0f}" if elo else f"{score:+z.2f}"
 
@@ -58,5 +61,6 @@ def _table(rows: list[Row], *, elo: bool) -> Table:
     for row in rows:
         interval = f"{figure(row.low)} to {figure(row.high)}"
         record = (f"{count:,}" for count in (row.wins, row.losses, row.ties))
-        table.add_row(str(row.rank), Text(printable(row.name)), figure(row.score), interval, *record)
+        score = ("? " if row.name in unsettled else "") + figure(row.score)
+        table.add_row(str(row.rank), Text(printable(row.name)), score, interval, *record)
     return table

@@ -38,6 +38,14 @@ LOG_COLUMNS = {
     "first": "the first item, or the home side",
     "second": "the second item",
     "winner": "the outcome, or the winner's name",
+    "loser": "the loser's name, beside --winner",
+    "first_won": "1 if the first item won, and 0 if it lost",
+    "first_score": "the first item's goals or points",
+    "second_score": "the second item's goals or points",
+    "first_wins": "how often the first item won, in a table of totals",
+    "second_wins": "how often the second item won",
+    "ties": "how often they tied",
+    "neutral": "true where neither side was at home",
     "case": "what the duel was played on; the intervals then allow for shared cases",
 }
 _GOALS = {

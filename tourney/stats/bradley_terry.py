@@ -12,7 +12,7 @@ from tourney.stats.arrays import Bools, Floats, Ints
 from tourney.stats.case_effect import design_effects
 from tourney.stats.one_sided import one_sided_limits
 from tourney.stats.pair_graph import Laplacian, PairGraph
-from tourney.stats.score_error import decisive_shares, score_variance, skew
+from tourney.stats.score_error import gradient_noise, score_variance, skew
 from tourney.stats.tally import Tally
 
 # The hyperprior: as if one more item had been seen, this far out. Erring wide protects the intervals.
@@ -136,7 +136,7 @@ def _fit_advantage(graph: PairGraph, seats: Ints, spread: float, scores: Floats)
             break
         low, high = (graph.advantage, high) if step > 0 else (low, graph.advantage)
         graph.advantage = graph.advantage + step if low < graph.advantage + step < high else (low + high) / 2
-    noise = (decisive_shares(graph.pairs) * information) @ unexplained**2 + from_priors
+    noise = gradient_noise(graph.pairs, information) @ unexplained**2 + from_priors
     return Advantage(graph.advantage, float(math.sqrt(noise) / curvature), response), scores
 
 
@@ -209,7 +209,7 @@ def _implied_spread(scores: Floats, precision: Laplacian) -> float:
     graph, ridge = precision.graph, precision.ridge
     free = 1 - 1 / graph.island_size
     information = precision.degrees
-    noise = graph.degrees(decisive_shares(graph.pairs) * precision.weights)
+    noise = graph.degrees(gradient_noise(graph.pairs, precision.weights))
     total = information + ridge * np.maximum(free, 0.5)
     determined = free @ ((information**2 + ridge * free * noise) / total**2)
     # The mode alone understates a wide spread when each item has few duels.

@@ -13,16 +13,18 @@ from tourney.stats.pair_graph import DENSE_ITEMS, Laplacian
 from tourney.stats.tally import Tally
 
 
-def decisive_shares(pairs: Tally) -> Floats:
-    """Each pair's chance of not tying, drawn towards the whole log's so that a few ties prove little."""
-    decisive = pairs.wins.sum() + pairs.losses.sum()
-    overall = (decisive + 2) / (decisive + pairs.ties.sum() + 2)
-    shares = np.empty(len(pairs.a))
+def gradient_noise(pairs: Tally, information: Floats) -> Floats:
+    """The variance of each pair's points: its `information`, less a quarter for each tie.
+
+    A pair's share of ties is drawn towards the whole log's, so that a few ties prove little.
+    """
+    total = information.sum()
+    overall = (max(total - pairs.ties.sum() / 4, 0) + 0.5) / (total + 0.5)
+    noise = np.empty(len(pairs.a))
     for rows, block in pairs.blocks():
-        shares[rows] = (block.wins + block.losses + 2 * overall) / (
-            block.wins + block.losses + block.ties + 2
-        )
-    return shares
+        own = information[rows]
+        noise[rows] = own * (np.maximum(own - block.ties / 4, 0) + overall / 2) / (own + 0.5)
+    return noise
 
 
 def skew(scores: Floats, precision: Laplacian) -> Floats:
@@ -38,7 +40,7 @@ def skew(scores: Floats, precision: Laplacian) -> Floats:
 def score_variance(precision: Laplacian, origin: Floats, inflation: Floats | float = 1.0) -> Floats:
     """The variance of each score less `origin @ scores`. `inflation` multiplies the part due to duels."""
     graph = precision.graph
-    noise = Laplacian(graph, decisive_shares(graph.pairs) * precision.weights, precision.ridge)
+    noise = Laplacian(graph, gradient_noise(graph.pairs, precision.weights), precision.ridge)
     within_island = (_exact if graph.n <= DENSE_ITEMS else _probed)(precision, noise, origin)
     held = np.bincount(graph.islands, origin)[graph.islands]  # each island's share of the origin
     of_island = (1 - 2 * held) / graph.island_size + origin @ (held / graph.island_size)  # the prior's alone

@@ -1,0 +1,119 @@
+"""Fitting a log: whether the intervals hold, and time and memory beside evalica and choix."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+import tourney
+from benchmarks.common import header, repeat, row
+from benchmarks.peers import SCRIPTS, run_peer
+from tourney.models import Matrix
+from tourney.stats.bradley_terry import bradley_terry
+from tourney.stats.tally import Tally
+
+PEERS = {"evalica": ["evalica==0.4.2"], "choix": ["choix==0.4.1", "pandas"]}
+CAP = 30
+
+
+def random_pairs(rng, n, matches):
+    a = rng.integers(n, size=matches)
+    return a, (a + rng.integers(1, n, size=matches)) % n
+
+
+def covered(fit, truth):
+    low, high = fit.interval
+    truth = truth - truth[fit.anchors].mean()
+    return np.mean((low <= truth) & (truth <= high))
+
+
+async def random_trial(seed, n, each, ties=0.0, cases=0, use_cases=True):
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(size=n)
+    a, b = random_pairs(rng, n, n * each // 2)
+    case = rng.integers(max(cases, 1), size=len(a))
+    if cases:  # on each case an item's score is off by a draw of sd 0.5
+        on_case = truth[:, None] + rng.normal(0, 0.5, (n, cases))
+        chance = expit(on_case[a, case] - on_case[b, case])
+        truth = truth / np.sqrt(1 + 0.346 * 0.5)  # averaging over cases flattens the logistic curve
+    else:
+        chance = expit(truth[a] - truth[b])
+    tie = ties * 4 * chance * (1 - chance)  # taken equally from both sides, so the expected share stays
+    draw = rng.random(len(a))
+    wins, losses = 1 * (draw < chance - tie / 2), 1 * (draw >= chance + tie / 2)
+    tally = Tally(n, a, b, wins, losses, 1 - wins - losses)
+    known = case if cases and use_cases else None
+    return covered(bradley_terry(tally, spread=30, cases=known, centre_on_core=True), truth)
+
+
+async def adaptive_trial(seed, n, each, call):
+    truth = np.random.default_rng(seed).normal(size=n)
+    model = Matrix(expit(truth[:, None] - truth))
+    result = await call(model, algorithm="bayesian", budget=n * each // 2, seed=seed)
+    return covered(result.standings.fit, truth)
+
+
+def coverage(scale):
+    """The share of true scores, drawn with sd 1, inside their 95% intervals, and its standard error."""
+    header("Pairing", "Items", "Duels an item", "Coverage")
+    for label, trial, runs, n, each, options in [
+        ("random", random_trial, 300, 20, 30, {}),
+        ("random", random_trial, 60, 100, 30, {}),
+        ("random", random_trial, 300, 20, 200, {}),
+        ("random", random_trial, 8, 1000, 100, {}),
+        ("random, half of level duels tied", random_trial, 300, 20, 30, {"ties": 0.5}),
+        ("random, half of level duels tied", random_trial, 300, 20, 200, {"ties": 0.5}),
+        ("random, 10 cases", random_trial, 200, 20, 500, {"cases": 10}),
+        ("random, 10 cases, not named", random_trial, 200, 20, 500, {"cases": 10, "use_cases": False}),
+        ("`bayesian`, winner", adaptive_trial, 40, 20, 30, {"call": tourney.winner}),
+        ("`bayesian`, ranking", adaptive_trial, 40, 20, 30, {"call": tourney.rank}),
+    ]:
+        shares = repeat(trial, runs * scale, n, each, **options)
+        row(label, f"{n:,}", each, f"{shares.mean():.1%} ± {shares.std() / len(shares) ** 0.5:.1%}")
+
+
+def write_log(folder, n, matches):
+    rng, path = np.random.default_rng(0), Path(folder) / f"{n}-{matches}.csv"
+    truth = rng.normal(size=n)
+    with path.open("w") as file:
+        file.write("left,right,winner\n")
+        for _ in range(matches // 100_000):
+            a, b = random_pairs(rng, n, 100_000)
+            won = rng.random(len(a)) < expit(truth[a] - truth[b])
+            duels = zip(a.tolist(), b.tolist(), won.tolist(), strict=True)
+            file.writelines(f"item{i},item{j},{'left' if w else 'right'}\n" for i, j, w in duels)
+    return path
+
+
+def measure(package, path):
+    request = {"package": package, "path": str(path), "cap": CAP if package in PEERS else 600}
+    if package in PEERS:
+        return run_peer("time_fit.py", PEERS[package], request)
+    command = [sys.executable, SCRIPTS / "time_fit.py"]
+    return json.loads(subprocess.check_output(command, input=json.dumps(request), text=True))
+
+
+def speed(scale):
+    """From a CSV file to scores, imports included. Only tourney also works out intervals."""
+    header("Items", "Matches", "Package", "Seconds", "MB", "Times tourney's", "Best item")
+    for n, matches, peers in [(1000, 10**6, PEERS), (10_000, 10**6, PEERS), (1000, 10**7, ())]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = write_log(folder, n, matches)
+            ours = measure("tourney", path)
+            for package in ("tourney", *peers):
+                run = ours if package == "tourney" else measure(package, path)
+                over = "over " if run["capped"] else ""
+                seconds, ratio = (
+                    f"{over}{run['seconds']:.1f}",
+                    f"{over}{run['seconds'] / ours['seconds']:.1f}×",
+                )
+                row(
+                    f"{n:,}", f"{matches:,}", package, seconds, f"{run['megabytes']:,.0f}", ratio, run["best"]
+                )
+
+
+PARTS = [coverage, speed]

@@ -1,0 +1,40 @@
+"""Fit a CSV file with one package, in a process of its own, and report its processor time and peak memory."""
+
+import json
+import resource
+import signal
+import subprocess
+import sys
+
+PROGRAMS = {
+    "tourney": """
+import tourney
+best = list(tourney.fit(path))[0].name  # every row, with its interval
+""",
+    "evalica": """
+import evalica, pandas
+table = pandas.read_csv(path)
+words = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
+best = evalica.bradley_terry(table["left"], table["right"], table["winner"].map(words)).scores.idxmax()
+""",
+    "choix": """
+import choix, numpy, pandas
+table = pandas.read_csv(path)
+codes, names = pandas.factorize(pandas.concat([table["left"], table["right"]]))
+seats = codes.reshape(2, -1)
+pairs = numpy.where(table["winner"] == "left", seats, seats[::-1]).T.tolist()
+best = names[choix.ilsr_pairwise(len(names), pairs).argmax()]
+""",
+}
+
+request = json.load(sys.stdin)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_CPU, (request["cap"], request["cap"] + 5))
+program = f"path = {request['path']!r}\n{PROGRAMS[request['package']]}\nprint(best)"
+done = subprocess.run([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True, check=False)
+capped = done.returncode == -signal.SIGXCPU
+if not capped:
+    done.check_returncode()
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+print(json.dumps({"seconds": seconds, "megabytes": megabytes, "capped": capped, "best": done.stdout.strip()}))
