@@ -183,3 +183,13 @@ async def test_a_journal_keeps_its_seats_and_cases(tmp_path):
     log = read_log(journal)
     assert matches(log) == asked
     assert (log.adaptive, log.used, set(log.cases.tolist())) == (True, len(asked), {0, 1})
+
+
+def test_a_long_cell_of_many_lines_hides_no_header(tmp_path):
+    (tmp_path / "a.csv").write_text('winner,loser,text\na,b,"' + "one; two\n" * 50_000 + '"\nb,c,\n')
+    assert matches(read_log(tmp_path / "a.csv")) == [("a", "b", "left"), ("b", "c", "left")]
+
+
+def test_names_that_look_alike_are_pointed_out(save):
+    [note] = read_log(save("winner,loser\nPeru,Chile\nChile,PERU")).notes
+    assert "'PERU' and 'Peru'" in note

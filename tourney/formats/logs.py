@@ -1,6 +1,8 @@
 """Reading matches already played: from a table, a PGN file, a journal or pairs in memory."""
 
 import os
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -60,16 +62,19 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         name for (name,) in database.sql("SELECT min(name) FROM names GROUP BY item ORDER BY item").fetchall()
     ]
     _check_size(names, str(path))
-    keys, duels, rows = _merged(columns, len(names))
-    if State.UNREADABLE in rows:
-        raise file_error(path, f"{_unreadable_row(columns)}, which is not a known outcome. {advice}")
+    keys, duels, used, unused = _merged(columns, len(names))
+    rows = {state: unused[unused & 7 == state] >> 3 for state in State}
+    if len(unreadable := rows[State.UNREADABLE]):
+        raise file_error(
+            path, f"{_described(columns, unreadable[0])}, which is not a known outcome. {advice}"
+        )
     notes = [
-        f"Skipped {counted(rows[state], 'row')}: {why} ({columns.place(_first_row(columns, state)).lower()}"
-        f"{' is the first' if rows[state] > 1 else ''})."
+        f"Skipped {counted(len(rows[state]), 'row')}: {why} ({columns.place(rows[state][0]).lower()}"
+        f"{' is the first' if len(rows[state]) > 1 else ''})."
         for state, why in _SKIPPED.items()
-        if state in rows
+        if len(rows[state])
     ]
-    if State.USED not in rows:
+    if not used:
         raise file_error(path, " ".join(["It has no finished match between two items.", *notes]))
     tally, neutral, cases = _unpacked(keys, duels, len(names))
     played = np.zeros(len(names), dtype=bool)  # a name that is only in skipped rows is no item
@@ -84,9 +89,9 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         seated=_is_seated(roles),
         neutral=neutral if "neutral" in roles else None,
         cases=cases if "case" in roles else None,
-        read=sum(rows.values()) - rows.get(State.BLANK, 0),
-        used=rows[State.USED],
-        notes=notes,
+        read=used + len(unused) - len(rows[State.BLANK]),
+        used=used,
+        notes=notes + _lookalikes(names),
     )
 
 
@@ -95,22 +100,25 @@ def _key(case: Any, a: Any, b: Any, neutral: Any, result: Any, n: int) -> Any:
     return ((case * n + a) * n + b) * 8 + neutral * 4 + result
 
 
-def _merged(columns: Columns, n: int) -> tuple[Ints, Ints, dict[int, int]]:
-    """The distinct keys in order, the duels of each, and the number of rows in each state."""
+def _merged(columns: Columns, n: int) -> tuple[Ints, Ints, int, Ints]:
+    """The distinct keys in order, the duels of each, the number of rows used, and the other rows.
+
+    Each of those is 8 * its position + its state, in order.
+    """
     from duckdb import SQLExpression
 
     parts = ("played_on::BIGINT", "a", "b", "neutral::INTEGER", "result")
     case, a, b, neutral, result = map(SQLExpression, parts)
     totals = "first_wins" in columns.headings
     merged = columns.database.sql(
-        f"SELECT if(state = {State.USED}, {_key(case, a, b, neutral, result, n)}, -state) AS key, "
+        f"SELECT if(state = {State.USED}, {_key(case, a, b, neutral, result, n)}, -(8 * position + state)) AS key, "
         f"count(*) AS n_rows {', coalesce(sum(duels), 0)::BIGINT AS duels' if totals else ''} FROM duels GROUP BY key"
     ).fetchnumpy()
     keys, sizes = np.asarray(merged["key"]), np.asarray(merged["n_rows"])
-    states = np.bincount(np.maximum(-keys, State.USED), sizes) // (3 if totals else 1)
-    order = np.argsort(keys)[np.count_nonzero(keys < 0) :]
+    order = np.argsort(keys)
+    unused, used = np.split(order, [np.count_nonzero(keys < 0)])
     duels = np.asarray(merged["duels"]) if totals else sizes
-    return keys[order], duels[order], {state: int(size) for state, size in enumerate(states) if size}
+    return keys[used], duels[used], int(sizes[used].sum()) // (3 if totals else 1), -keys[unused][::-1]
 
 
 def _unpacked(keys: Ints, duels: Ints, n: int) -> tuple[Tally, Bools, Ints]:
@@ -129,13 +137,22 @@ def _is_seated(roles: dict[str, str]) -> bool:
     return "loser" not in roles and ("first_wins" not in roles or is_one_hot(roles))
 
 
-def _first_row(columns: Columns, state: State) -> int:
-    [(row,)] = columns.database.sql(f"SELECT min(position) FROM duels WHERE state = {state}").fetchall()
-    return int(row)
+def _lookalikes(names: list[str]) -> list[str]:
+    """A warning of names that differ only in letter case, width, spacing or a last full stop."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings["".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")].append(name)
+    groups = [" and ".join(map(repr, group[:2])) for group in spellings.values() if len(group) > 1]
+    if not groups:
+        return []
+    more = f", as in {len(groups) - 1:,} more such pairs" if len(groups) > 2 else ""
+    shown = groups[0] if more else "; ".join(groups)
+    return [
+        f"Names that look alike count as different items: {shown}{more}. If they are one, spell it one way."
+    ]
 
 
-def _unreadable_row(columns: Columns) -> str:
-    row = _first_row(columns, State.UNREADABLE)
+def _described(columns: Columns, row: int) -> str:
     [cells] = columns.database.sql(f"FROM raw WHERE rowid = {row}").fetchall()
     shown = [
         f"{heading} = {(cell or '')[:80]!r}"
