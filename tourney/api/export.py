@@ -74,6 +74,8 @@ class _Source:
 
     @cached_property
     def recording(self) -> Recording | None:
+        if isinstance(self._source, FitResult):  # its journal may have grown since the fit
+            return None
         return read_recording(self.path) if self.path and is_journal(self.path) else None
 
     @property

@@ -104,6 +104,11 @@ def xml_text(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
 
 
+def name_from_cell(cell: str) -> str:
+    """The name, without the apostrophe that `write_csv` puts before what looks like a formula."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
 def _spreadsheet_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
