@@ -89,7 +89,7 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
             # Where line ends are mixed, DuckDB can skip more lines than it is told to.
             return None
         else:
-            delimiter = find_delimiter(head + '"' * (head.count('"') % 2))  # the head may end inside a cell
+            delimiter = find_delimiter(head)
             top = [
                 next(csv.reader([line[:10_000]], delimiter=delimiter))
                 for line in head.splitlines()[:_TITLE_ROWS]

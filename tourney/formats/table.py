@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Of two that fit equally well the earlier wins, since commas also occur in numbers and names.
 _DELIMITERS = "\t;|,"
-_QUOTED = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*"')
+_QUOTED = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*(?:"|\Z)')  # a sample may end inside a cell
 _SAMPLE_LINES = 1000
 # DuckDB silently drops all that follows a quote left open. A quoted last row makes that an error.
 _END = "\x1e"
