@@ -3,6 +3,7 @@
 from tourney import models
 from tourney.api.calls import probabilities, rank, top, winner
 from tourney.api.estimate import estimate
+from tourney.api.export import export
 from tourney.api.fit import FitResult, fit
 from tourney.api.journals import undo
 from tourney.api.metrics import Metrics
@@ -65,6 +66,7 @@ __all__ = [
     "copeland_winners",
     "estimate",
     "events",
+    "export",
     "fit",
     "is_epsilon_maximum",
     "is_epsilon_ranking",

@@ -92,8 +92,8 @@ class FitResult(Standings):
         ]
         if seat := self.seat:
             lines.append(
-                "The first seat is worth {score:+z.2f} ({low:+z.2f} to {high:+z.2f}), "
-                "or {elo:+z.0f} Elo points.".format(**seat)
+                f"The first seat is worth {seat['score']:+z.2f} ({seat['low']:+z.2f} to {seat['high']:+z.2f}), "
+                f"or {seat['elo']:+z.0f} Elo points."
             )
         return lines
 

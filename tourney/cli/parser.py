@@ -131,7 +131,6 @@ def _add_export(parser: ArgumentParser) -> None:
     _add_log(parser)
     parser.add_argument("out", metavar="OUT", help="a .csv, .jsonl, .md, .graphml, .png or .svg file")
     parser.add_argument("--what", choices=("matches", "standings"), help="what the file holds")
-    parser.add_argument("--force", action="store_true", help="replace OUT if it exists")
 
 
 def _add_log(parser: ArgumentParser) -> None:

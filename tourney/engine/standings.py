@@ -97,7 +97,10 @@ class Standings(Sequence[Row]):
         """Each item's chance of being best. Unless an algorithm gave them, the scores are taken as independent."""
         scores, (low, high) = self.fit.scores, self.fit.interval
         inward = np.minimum(scores - low, high - scores)  # an unbeaten item's doubt lies far from its rivals
-        return chance_of_best(scores, (inward / Z95) ** 2)
+        sd, chances = inward / Z95, np.zeros(len(self))
+        in_reach = scores + 5 * sd >= (scores - 5 * sd).max()
+        chances[in_reach] = chance_of_best(scores[in_reach], sd[in_reach] ** 2)
+        return chances
 
     @property
     def notes(self) -> list[str]:

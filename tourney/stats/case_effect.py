@@ -37,7 +37,8 @@ def design_effects(tally: Tally, cases: Ints, scores: Floats) -> Floats:
     left = 1 - information / by_item(information)[item]  # the fitted score absorbs the rest of an offset
     if left @ couples < 1e-9:
         return np.ones(tally.n)
-    variance = max(shared @ (by_cell(surprise, -1) ** 2 - left * noise), 0) / (left @ couples)
+    excess = float(shared @ (by_cell(surprise, -1) ** 2 - left * noise))
+    variance = max(excess, 0) / float(left @ couples)
     if_identical = by_item(np.where(shared, size**2, size)) / by_item(size)
     effects = 1 + variance * by_item(couples) / by_item(noise)
     return np.asarray(np.clip(effects, 1, np.maximum(if_identical, 1)), dtype=np.float64)

@@ -26,6 +26,7 @@ class PairGraph:
         from scipy.sparse.csgraph import connected_components
 
         self.n = tally.n
+        self.seats: Ints | None
         self.pairs, self.seats = (tally.by_pair(), None) if home is None else _by_venue(tally, home)
         self.advantage = 0.0
         self._row_starts = np.searchsorted(self.pairs.a, np.arange(self.n + 1))
@@ -48,7 +49,7 @@ class PairGraph:
 
         tied = self.pairs.ties > 0
         forward, back = (
-            self.sparse(1.0 * (tied | (won > 0))) for won in (self.pairs.wins, self.pairs.losses)
+            self.sparse((tied | (won > 0)).astype(float)) for won in (self.pairs.wins, self.pairs.losses)
         )
         _, labels = connected_components(forward + back.T, connection="strong")  # a sum stores no zeros
         return np.asarray(labels == np.bincount(labels).argmax())

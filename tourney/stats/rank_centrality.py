@@ -30,18 +30,18 @@ def log_rank_centrality(graph: PairGraph) -> Floats:
 
     The dummy joins only if the walk could not otherwise reach every item from every other.
     """
-    from scipy.sparse import diags_array
+    from scipy.sparse import csr_array, diags_array
     from scipy.sparse.linalg import LinearOperator, gmres
 
     n, pairs = graph.n, graph.pairs
     share = (pairs.wins + pairs.ties / 2) / (pairs.wins + pairs.losses + pairs.ties)
-    shares = graph.sparse(share) + graph.sparse(1 - share).T
+    shares = csr_array(graph.sparse(share) + graph.sparse(1 - share).T)
     outflow = shares.sum(axis=0) + (0 if graph.core().all() else _DUMMY_SHARE)
     balance = diags_array(outflow) - shares
     # Adding the mean mass to each equation fixes the scale, which without the dummy is free.
     system = LinearOperator((n, n), lambda mass: balance @ mass + mass.mean(), dtype=np.float64)
     mass, _ = gmres(system, np.ones(n), rtol=1e-12, restart=200, maxiter=10, M=diags_array(1 / outflow))
-    inflow = shares @ mass + 1 - mass.mean()
+    inflow = np.asarray(shares @ mass) + 1 - mass.mean()
     if not np.all((mass > 0) & (np.abs(inflow - outflow * mass) <= 1e-3 * outflow * mass)):
         raise InputError(
             "Rank Centrality's walk does not settle on this log, whose items are linked by long chains. "
