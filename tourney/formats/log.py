@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
@@ -29,6 +30,8 @@ class Log:
     used: int = 0
     notes: list[str] = field(default_factory=list)
     """Why rows were skipped, and what else the reader of the standings should know."""
+    path: Path | None = None
+    """The file that it came from, which an export must spare."""
 
     @property
     def skipped(self) -> int:

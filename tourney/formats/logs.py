@@ -16,7 +16,8 @@ from tourney.engine.judge import Verdict
 from tourney.engine.recording import is_journal, read_recording
 from tourney.errors import InputError, suggest
 from tourney.formats.columns import Columns, read_columns
-from tourney.formats.files import file_error
+from tourney.formats.export import name_from_cell
+from tourney.formats.files import extension, file_error
 from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
 from tourney.formats.log import Log, Match
 from tourney.formats.outcomes import State, define_duels
@@ -48,7 +49,7 @@ def read_log(source: str | os.PathLike[str] | Iterable[Sequence[Any]], **columns
         raise InputError(f"There is no option {option!r}. {suggest(option, OPTIONS)}")
     options = {option: heading for option, heading in columns.items() if heading is not None}
     if isinstance(source, str | os.PathLike) and not is_journal(Path(source)):
-        return _from_table(Path(source), options)
+        return replace(_from_table(Path(source), options), path=Path(source).absolute())
     if options:
         raise InputError(f"Only a table has columns to name. Leave out {', '.join(options)}.")
     return _from_journal(Path(source)) if isinstance(source, str | os.PathLike) else _from_pairs(source)
@@ -61,6 +62,9 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
     names = [
         name for (name,) in database.sql("SELECT min(name) FROM names GROUP BY item ORDER BY item").fetchall()
     ]
+    plain = [name_from_cell(name) for name in names]
+    if extension(path) == ".csv" and len(set(plain)) == len(names):
+        names = plain
     _check_size(names, str(path))
     keys, duels, used, unused = _merged(columns, len(names))
     rows = {state: unused[unused & 7 == state] >> 3 for state in State}
