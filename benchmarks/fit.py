@@ -98,8 +98,8 @@ def measure(package, path):
 
 
 def speed(scale):
-    """From a CSV file to scores, imports included. Only tourney also works out intervals."""
-    header("Items", "Matches", "Package", "Seconds", "MB", "Times tourney's", "Best item")
+    """From a CSV file to scores, in processor time. Only tourney also works out intervals."""
+    header("Items", "Matches", "Package", "Whole process", "After imports", "MB", "Best item")
     for n, matches, peers in [(1000, 10**6, PEERS), (10_000, 10**6, PEERS), (1000, 10**7, ())]:
         with tempfile.TemporaryDirectory() as folder:
             path = write_log(folder, n, matches)
@@ -107,13 +107,8 @@ def speed(scale):
             for package in ("tourney", *peers):
                 run = ours if package == "tourney" else measure(package, path)
                 over = "over " if run["capped"] else ""
-                seconds, ratio = (
-                    f"{over}{run['seconds']:.1f}",
-                    f"{over}{run['seconds'] / ours['seconds']:.1f}×",
-                )
-                row(
-                    f"{n:,}", f"{matches:,}", package, seconds, f"{run['megabytes']:,.0f}", ratio, run["best"]
-                )
+                times = [f"{over}{run[key]:.1f} s ({run[key] / ours[key]:.1f}×)" for key in ("whole", "work")]
+                row(f"{n:,}", f"{matches:,}", package, *times, f"{run['megabytes']:,.0f}", run["best"])
 
 
 PARTS = [coverage, speed]

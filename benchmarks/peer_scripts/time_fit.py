@@ -8,7 +8,7 @@ import sys
 
 PROGRAMS = {
     "tourney": """
-import tourney
+import tourney.api, duckdb, scipy.sparse.csgraph, scipy.special  # the last three load on first use
 best = list(tourney.fit(path))[0].name  # every row, with its interval
 """,
     "evalica": """
@@ -30,11 +30,15 @@ best = names[choix.ilsr_pairwise(len(names), pairs).argmax()]
 request = json.load(sys.stdin)
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_CPU, (request["cap"], request["cap"] + 5))
-program = f"path = {request['path']!r}\n{PROGRAMS[request['package']]}\nprint(best)"
+imports, work = PROGRAMS[request["package"]].strip().split("\n", 1)
+clock = "import time; print(time.process_time(), flush=True)"
+program = "\n".join([imports, clock, f"path = {request['path']!r}", work, "print(best)"])
 done = subprocess.run([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True, check=False)
 capped = done.returncode == -signal.SIGXCPU
 if not capped:
     done.check_returncode()
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-print(json.dumps({"seconds": seconds, "megabytes": megabytes, "capped": capped, "best": done.stdout.strip()}))
+loading, _, best = done.stdout.strip().partition("\n")
+whole = usage.ru_utime + usage.ru_stime
+times = {"whole": whole, "work": whole - float(loading)}
+print(json.dumps({**times, "megabytes": usage.ru_maxrss / 1024, "capped": capped, "best": best}))
