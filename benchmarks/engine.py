@@ -92,7 +92,9 @@ def journal(scale):
     with tempfile.TemporaryDirectory() as folder:
         for name in ("first", "resumed"):
             start = time.perf_counter()
-            result = asyncio.run(tourney.rank(range(200), judge, epsilon=0.05, budget=100_000, journal=f"{folder}/run.db"))
+            result = asyncio.run(
+                tourney.rank(range(200), judge, epsilon=0.05, budget=100_000, journal=f"{folder}/run.db")
+            )
             seconds = time.perf_counter() - start
             row(name, f"{result.duels:,}", f"{seconds:.1f}", f"{result.duels / seconds:,.0f}")
 

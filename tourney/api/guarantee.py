@@ -5,6 +5,7 @@ from decimal import ROUND_UP, Context
 from tourney.algorithms.catalog import Promise
 from tourney.api.plan import Plan
 from tourney.engine.broker import Broker
+from tourney.models.shifted import Shifted
 from tourney.text import counted
 
 _CLAIMS: dict[tuple[Promise | None, str], str] = {
@@ -51,6 +52,8 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
 
 def _shortfall(plan: Plan, broker: Broker) -> str | None:
     algorithm, progress = plan.algorithm, broker.story.progress
+    if isinstance(plan.model, Shifted) and plan.model.changed:
+        return "The preferences changed during the run."
     if broker.reason:
         return broker.reason
     if price := broker.live.desk.gate.unaffordable:

@@ -11,16 +11,19 @@ from typing import Any, Literal, get_args, get_origin
 
 from tourney.algorithms import Algorithm, find
 from tourney.algorithms.catalog import Play
+from tourney.api.cues import Cue, check, schedule
 from tourney.api.journals import PathLike, default_journal, open_transcript
 from tourney.engine.broker import Broker
 from tourney.engine.budget import Budget, default_duels
 from tourney.engine.desk import Terms
 from tourney.engine.items import Roster, as_item
 from tourney.engine.judge import Judge, Performer
+from tourney.engine.script import Script
 from tourney.errors import InputError, suggest
 from tourney.judges.function import FunctionJudge
 from tourney.judges.model import ModelJudge
 from tourney.models import Model
+from tourney.models.shifted import Shifted
 
 __all__ = ["DEFAULTS", "Items", "Plan", "Settings", "default_journal", "places"]
 
@@ -48,6 +51,9 @@ class Settings:
     timeout: float | None = None
     retries: int | None = None
     latency: float = 0.0
+    failure_rate: float = 0.0
+    seat_bias: float = 0.0
+    script: Iterable[Cue] = ()
     trace: bool = False
     journal: PathLike | None = None
     judge_id: str | None = None
@@ -71,6 +77,8 @@ class Settings:
         self._check("rate", numbers.Real, lambda x: x > 0, "a number of calls a minute above 0")
         self._check("price", numbers.Real, lambda x: 0 <= x < math.inf, "the cost of one call, 0 or more")
         self._check("judge_id", str, bool, "a name for the judge")
+        self._check("failure_rate", numbers.Real, lambda x: 0 <= x <= 1, "a chance from 0 to 1")
+        self._check("seat_bias", numbers.Real, lambda x: 0 <= x < 1, "a chance from 0 to below 1")
         self._check("latency", numbers.Real, lambda x: 0 <= x < math.inf, "a number of seconds, 0 or more")
 
     def _check(self, name: str, kind: type, valid: Callable[[Any], bool], wanted: str) -> None:
@@ -85,11 +93,13 @@ class Plan:
         self.settings = settings = Settings(**shared)
         self.seed = secrets.randbits(32) if settings.seed is None else int(settings.seed)
         self.budget = settings.budget if isinstance(settings.budget, Budget) else Budget(settings.budget)
-        self.model = items if isinstance(items, Model) else None
+        self.script = list(settings.script)
+        self.model = (Shifted(items) if self.script else items) if isinstance(items, Model) else None
         self.roster = Roster((items.names or range(items.n)) if isinstance(items, Model) else items)
         if not len(self.roster):
             raise InputError("There are no items. Give at least one.")
         self.k = places(settings, len(self.roster))
+        self.present = check(self) if self.script else range(len(self.roster))
         self.listed_cases = _cases(settings.cases)
         self.cases = [as_item(case).value for case in self.listed_cases]
         self.judge = self._judge(judge)
@@ -104,6 +114,9 @@ class Plan:
         own = {key: value for key, value in keywords.items() if key not in shared}
         self.parameters = _parameters(self.algorithm, settings, own)
         self.play = partial(self.algorithm.play, **self.parameters)
+        starts = 1 + sum(cue.do in ("join", "withdraw") for cue in self.script)
+        if starts > 1 and "delta" in self.parameters:  # any start may be the last, so they share δ
+            self.play = partial(self.play, delta=self.parameters["delta"] / starts)
         self.transcript = None
         self.resumed = self.history = 0
         if settings.journal is not None:  # last, so that bad settings leave the journal alone
@@ -117,9 +130,10 @@ class Plan:
 
     def broker(self) -> Broker:
         settings = self.settings
-        duel_by_duel = settings.latency or self.cases or self.deterministic or settings.price
+        faulty = settings.failure_rate or settings.seat_bias or any(cue.lasting for cue in self.script)
+        duel_by_duel = faulty or settings.latency or self.cases or self.deterministic or settings.price
         timeout = settings.timeout or self.judge.timeout
-        return Broker(
+        broker = Broker(
             self.roster,
             Terms(
                 self.judge,
@@ -141,6 +155,9 @@ class Plan:
             self_ending=bool(self.algorithm.guarantee),
             features=self.model.features if self.model else self.roster.features(),
         )
+        broker.story.present = self.present
+        broker.script = Script(schedule(self, broker), broker.ledger)
+        return broker
 
     def _check_prices(self) -> None:
         if self.judge.priced and self.settings.price is not None:
@@ -157,12 +174,17 @@ class Plan:
             )
 
     def _judge(self, judge: Any) -> Judge:
+        settings = self.settings
         if self.model:
             if judge is not None:
                 raise InputError("A model is its own judge. Pass a model alone, or items and a judge.")
-            return ModelJudge(self.model, self.settings.latency)
-        if self.settings.latency:
-            raise InputError("latency= slows a model's duels. For items, use tourney.Item(latency=).")
+            return ModelJudge(
+                self.model, settings.latency, settings.failure_rate, settings.seat_bias, self.seed
+            )
+        if settings.latency or settings.failure_rate or settings.seat_bias:
+            raise InputError(
+                "latency, failure_rate and seat_bias are for a model. An item has tourney.Item(latency=)."
+            )
         return judge if isinstance(judge, Judge) else FunctionJudge(judge, with_cases=bool(self.cases))
 
 

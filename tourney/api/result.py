@@ -39,11 +39,14 @@ class Result:
         self.certified, self.guarantee = assess(plan, broker)
         self.cleared, self.claims = broker.story.progress.cleared, broker.story.progress.claims
         """How many of the pairs that the guarantee needs were proven."""
+        self.missed_cues = broker.script.missed
+        """How many events of the script the run ended before."""
         self.judge = broker.report()
         self.cost = self.judge.cost
         self.goal = plan.settings.goal
         self._plan = plan
-        self._k = plan.k
+        self._present = broker.story.present
+        self._k = min(plan.k, len(self._present))
         self._names = plan.roster.names
         self._values = plan.roster.values
         self._log = broker.log
@@ -72,13 +75,14 @@ class Result:
     @property
     def cycle(self) -> list[str]:
         """After stopping as "cycle": names that each beat the next, and the last the first."""
-        return [self._names[item] for item in self._findings.get("cycle", ())]
+        return [self._names[self._present[item]] for item in self._findings.get("cycle", ())]
 
     @cached_property
     def standings(self) -> Standings:
         standings = fit_standings(self._names, self._log, self._tiebreak)
         if chances := self._findings.get("chances"):
-            standings.chances = chances()
+            standings.chances = np.zeros(len(self._names))
+            standings.chances[list(self._present)] = chances()
         return standings
 
     @cached_property
@@ -122,7 +126,7 @@ class Result:
     def correct(self) -> bool | None:
         """Whether the answer is truly right, to within ε if the algorithm takes one. None without a model."""
         answer = self.probabilities if self.goal == "probabilities" else np.array(self._first(self._k))
-        return is_correct(self._plan, answer)
+        return is_correct(self._plan, answer, np.array(self._present))
 
     def rows(self) -> list[Row]:
         """The standings' rows in the order of `ranking`."""
@@ -180,4 +184,8 @@ class Result:
 
     @cached_property
     def _order(self) -> list[int]:
-        return complete_order(self._proposal, len(self._names), lambda: self.standings)
+        order = complete_order(self._proposal, len(self._names), lambda: self.standings)
+        if len(self._present) < len(order):  # absent items come last
+            present = set(self._present)
+            order.sort(key=lambda item: item not in present)
+        return order

@@ -30,6 +30,8 @@ def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[st
     yield result.guarantee
     if result.correct is not None and result.duels:
         yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
+    if result.missed_cues:
+        yield f"The run ended before {counted(result.missed_cues, 'event')} of its script."
     if report := result.judge.sentence():
         yield report
     earlier = f", after {counted(plan.history, 'earlier answer')}" if plan.history else ""

@@ -30,6 +30,7 @@ class Actor:
         """How many more duels it can join now."""
         self.instant = not item.latency and item.perform is None
         """Such an actor has nothing to do for a duel, so it needs no mail."""
+        self._away_until = -math.inf
         self._position = position
         self._cases = cases
         self._gate = gate
@@ -39,6 +40,9 @@ class Actor:
         self._readers = 0
         self._answers: dict[int, Any] = {}
         self._locks: dict[int, anyio.Lock] = {}
+
+    def stall(self, seconds: float) -> None:
+        self.instant, self._away_until = False, anyio.current_time() + seconds
 
     def invite(self, case: int) -> asyncio.Future[Any]:
         """Post a duel request. The reply is what the judge is to see."""
@@ -63,6 +67,8 @@ class Actor:
         self._readers -= 1
 
     async def _entry(self, case: int) -> Any:
+        if self._away_until > -math.inf:
+            await anyio.sleep_until(self._away_until)
         if self.item.latency:
             await anyio.sleep(self.item.latency)
         if self.item.performer is None:

@@ -59,7 +59,7 @@ class Arena:
         self.concurrency = concurrency
         self.features = features
         self.history = history
-        """Duels of earlier runs, one a row. They may guide a run, but never certify it."""
+        """Matches of earlier runs or starts. They may guide a run, but never certify it."""
         self.rng = rng
         """The only randomness that an algorithm may use."""
         self.items: list[int] = rng.permutation(n).tolist()
@@ -67,6 +67,8 @@ class Arena:
         self.deterministic = questions.deterministic
         self.cases = questions.cases
         """How many there are."""
+        self._present = story.present if len(story.present) < story.n else None
+        self._anchor: int | None = None
         self._fibers = fibers
         self._ledger = ledger
         self._questions = questions
@@ -133,6 +135,8 @@ class Arena:
             or not ((table[0] != table[1]) & (table[2] > 0)).all()
         ):
             raise AlgorithmError(f"Each match needs two different items of 0..{self.n - 1}, and a duel.")
+        if self._present:
+            table[:2] = np.array(self._present)[table[:2]]
         wins: Ints = await self._wait(Round(*table))
         return wins
 
@@ -145,27 +149,28 @@ class Arena:
 
     def known(self, a: int, b: int) -> tuple[float, float]:
         """Exact limits on a's share against b, from a deterministic judge's answers. Else 0 and 1."""
-        return self._questions.known(a, b)
+        return self._questions.known(*self._positions(a, b))
 
     def unasked(self, a: int, b: int) -> int:
         """How many questions about the pair a deterministic judge has not had."""
-        return self._questions.unasked(a, b)
+        return self._questions.unasked(*self._positions(a, b))
 
     def can_ask(self, a: int, b: int) -> bool:
         """False once a deterministic judge has had every question about the pair."""
-        return self._questions.unasked(a, b) > 0
+        return self.unasked(a, b) > 0
 
     def propose(self, ranking: Sequence[int] | Ints) -> None:
         """Keep the best answer so far, best first. Items left out follow by their fitted scores."""
         items = ranking.tolist() if isinstance(ranking, np.ndarray) else list(map(operator.index, ranking))
         if items and (len(set(items)) < len(items) or min(items) < 0 or max(items) >= self.n):
             raise AlgorithmError(f"A ranking holds items of 0..{self.n - 1}, each at most once.")
-        self._story.propose(items)
+        self._story.propose([self._present[item] for item in items] if self._present else items)
 
     def anchor(self, item: int, reason: str = "") -> None:
         """Tell viewers which item is now the one to beat."""
-        if item != self._story.anchor:
-            self.emit(AnchorChanged(self._story.anchor, int(item), reason))
+        if item != self._anchor:
+            self.emit(AnchorChanged(self._anchor, int(item), reason))
+            self._anchor = int(item)
 
     def eliminate(self, items: Iterable[int], by: int | None = None) -> None:
         if out := tuple(items):
@@ -178,6 +183,8 @@ class Arena:
         self.emit(PhaseBegun(name, tuple(items)))
 
     def emit(self, event: Event) -> None:
+        if self._present:
+            event.renumber(self._present)
         self._story.emit(event)
 
     def report(self, **findings: Any) -> None:
@@ -200,4 +207,7 @@ class Arena:
         a, b = operator.index(a), operator.index(b)
         if a == b or not (0 <= a < self.n and 0 <= b < self.n):
             raise AlgorithmError(f"A duel needs two different items of 0..{self.n - 1}, not {a} and {b}.")
-        return a, b
+        return self._positions(a, b)
+
+    def _positions(self, a: int, b: int) -> tuple[int, int]:
+        return (self._present[a], self._present[b]) if self._present else (a, b)

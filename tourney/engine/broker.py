@@ -4,16 +4,17 @@ import asyncio
 import math
 import numbers
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine
+from functools import partial
 from typing import Any
 
 import anyio
 import numpy as np
 
 from tourney.engine.arena import Arena, Concede
-from tourney.engine.budget import Budget, Ledger
+from tourney.engine.budget import UNLIMITED, Budget, Ledger
 from tourney.engine.desk import Desk, Terms
-from tourney.engine.events import RunEnded
+from tourney.engine.events import Restarted, RunEnded
 from tourney.engine.fibers import Fibers
 from tourney.engine.items import Roster
 from tourney.engine.judge import Odds, Verdict
@@ -22,11 +23,12 @@ from tourney.engine.log import VERDICTS, MatchLog
 from tourney.engine.pacer import Pacer
 from tourney.engine.questions import Questions
 from tourney.engine.report import JudgeReport
+from tourney.engine.script import Script
 from tourney.engine.simulated import SimulatedPlay
 from tourney.engine.story import Story
 from tourney.engine.streams import Streams
 from tourney.engine.transcript import Transcript
-from tourney.errors import AlgorithmError, TourneyError
+from tourney.errors import AlgorithmError, InputError, TourneyError
 from tourney.stats.arrays import Floats
 
 _TURN = 0.002  # seconds of work after which the event loop gets a turn
@@ -73,14 +75,13 @@ class Broker:
             *(item.performer for item in roster.items if item.perform and item.performer),
         ]
         self.pacer = Pacer(self.live.desk.hold)
-        self._play = SimulatedPlay(odds, self.streams, self.ledger, self.log) if odds else self.live
-        self._arena = Arena(
-            n,
+        self._simulated = SimulatedPlay(odds, self.streams, self.ledger, self.log) if odds else None
+        self.script = Script((), self.ledger)
+        self._k, self._features = k, features
+        self._new_arena = partial(
+            Arena,
             goal=goal,
-            k=k,
             concurrency=terms.concurrency,
-            features=features,
-            history=self.log.evidence(0),
             self_ending=self_ending,
             rng=self.streams.algorithm,
             fibers=self._fibers,
@@ -110,12 +111,14 @@ class Broker:
         """Leaves `stopped` set, and `error` if it failed."""
         self._clock = asyncio.get_running_loop().time
         self._began = self._clock()
+        self._algorithm = algorithm
         stopped = "interrupted"
         try:
             async with anyio.create_task_group() as tasks:
                 self.live.desk.open(tasks)
+                tasks.start_soon(self.script.follow_clock)
                 with anyio.move_on_after(self.ledger.budget.seconds) as time_limit:
-                    stopped = await self._conclude(algorithm)
+                    stopped = await self._conclude()
                     await self.live.desk.drain()
                 if time_limit.cancelled_caught and stopped == "interrupted":
                     stopped = "budget"
@@ -128,6 +131,15 @@ class Broker:
                 with anyio.move_on_after(_CLEAN_UP, shield=True):
                     for service in self._services:
                         await service.close()
+
+    def restart(self, items: Collection[int]) -> None:
+        """Begin the algorithm again among these items, with the duels so far as history. No call may be out."""
+        if not items:
+            raise InputError("The script withdrew every item. Leave at least one.")
+        self.live.flush()
+        self._fibers.close()
+        self._emit(Restarted(tuple(sorted(items))))
+        self._start_algorithm()
 
     def report(self) -> JudgeReport:
         ledger = self.ledger
@@ -146,11 +158,11 @@ class Broker:
             finally:
                 self._emit(RunEnded(stopped))
 
-    async def _conclude(self, algorithm: Callable[[Arena], Coroutine[Any, Any, Any]]) -> str:
+    async def _conclude(self) -> str:
         try:
             if self.ledger.budget.seconds == 0:
                 return "budget"
-            self._fibers.start(algorithm(self._arena), self._accept)
+            self._start_algorithm()
             return await self._drive()
         except Exception as raised:
             error = raised
@@ -184,8 +196,28 @@ class Broker:
                 if desk.error:
                     raise desk.error
                 return "budget" if desk.gate.unaffordable else "interrupted"
-            if not await self._play.step(fibers.requests):
+            if not await self._player().step(fibers.requests) and not self.script.fire():
                 return "budget"
+
+    def _player(self) -> SimulatedPlay | LivePlay:
+        """A request that a script may cut short is played duel by duel."""
+        requests, ledger = self._fibers.requests, self.ledger
+        if self._simulated and self.live.idle and requests:
+            whole = ledger.barrier == UNLIMITED or ledger.duels + requests[0][0].most <= min(
+                ledger.barrier, ledger.duels + ledger.left
+            )
+            if whole:
+                return self._simulated
+        return self.live
+
+    def _start_algorithm(self) -> None:
+        present, history, features = np.array(self.story.present), self.log.evidence(), self._features
+        if len(present) < self.log.n:
+            history, features = history.among(present), None if features is None else features[present]
+        self._arena = self._new_arena(
+            len(present), k=min(self._k, len(present)), features=features, history=history
+        )
+        self._fibers.start(self._algorithm(self._arena), self._accept)
 
     def _start_from(self, transcript: Transcript, questions: Questions) -> None:
         self.ledger.pay(transcript.spent())

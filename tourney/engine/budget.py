@@ -48,6 +48,8 @@ class Ledger:
         self.input_tokens = self.output_tokens = 0
         self.duels = 0
         self.reserved = 0
+        self.barrier = UNLIMITED
+        """The duel at which a script next steps in."""
 
     def pay(self, usage: Usage) -> None:
         self.cost += usage.cost
@@ -57,4 +59,8 @@ class Ledger:
     @property
     def left(self) -> int:
         limit = self.budget.duels
-        return (UNLIMITED if limit is None else limit) - self.duels - self.reserved
+        return max(0, (UNLIMITED if limit is None else limit) - self.duels - self.reserved)
+
+    @property
+    def may_issue(self) -> bool:
+        return self.duels + self.reserved < self.barrier and self.left > 0

@@ -79,7 +79,7 @@ class Desk:
     async def wait_for(self, call: Call) -> None:
         """Return when the call may have been answered, or the desk has closed."""
         if self._alone:
-            await self._persist(call, self._actor(call.first), self._actor(call.second))
+            await self._persist(call, self.actor(call.first), self.actor(call.second))
             return
         self._awaited = call
         if self._held:
@@ -138,13 +138,13 @@ class Desk:
     def _take(self) -> tuple[Call, Actor, Actor] | None:
         """The oldest call that both actors have room for. Taking one slot and waiting could deadlock."""
         for index, call in enumerate(self._queue):
-            first, second = self._actor(call.first), self._actor(call.second)
+            first, second = self.actor(call.first), self.actor(call.second)
             if first.slots and second.slots and (not self._held or call is self._awaited):
                 del self._queue[index]
                 return call, first, second
         return None
 
-    def _actor(self, position: int) -> Actor:
+    def actor(self, position: int) -> Actor:
         if position not in self._actors:
             self._actors[position] = Actor(
                 position,

@@ -1,6 +1,7 @@
 """What a viewer can learn about a run. Items are positions in the run's list of names."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 
 
 @dataclass(slots=True)
@@ -9,6 +10,15 @@ class Event:
     """How many duels had been played."""
     match: int = field(default=0, kw_only=True)
     """How many matches had been logged."""
+
+    def renumber(self, positions: Sequence[int]) -> None:
+        """From an arena's numbers to the run's, when some items are absent."""
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if each.name == "items":
+                setattr(self, each.name, tuple(positions[item] for item in value))
+            elif each.name in ("item", "old", "new", "by", "anchor") and value is not None:
+                setattr(self, each.name, positions[value])
 
 
 @dataclass(slots=True)
@@ -81,6 +91,20 @@ class CallFailed(Event):
     cause: str
     wait: float | None
     """Seconds until it is tried again. None if it will not be."""
+
+
+@dataclass(slots=True)
+class Scripted(Event):
+    """The run's script has stepped in."""
+
+    text: str
+
+
+@dataclass(slots=True)
+class Restarted(Event):
+    """The algorithm starts again among these items. Its earlier eliminations and places no longer hold."""
+
+    items: tuple[int, ...]
 
 
 @dataclass(slots=True)

@@ -64,6 +64,8 @@ class Fibers:
     def close(self) -> None:
         while self.alive:
             self.alive.popitem()[0].close()
+        self.runnable.clear()
+        self.requests.clear()
 
     def _resume(self, fiber: Fiber, answer: Any) -> None:
         self.runnable.append((fiber, answer))

@@ -4,6 +4,7 @@ Verdicts arrive in any order but are released in the order their calls were issu
 release issues new calls. So what an algorithm sees never depends on how long the judge took.
 """
 
+import itertools
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -80,6 +81,14 @@ class LivePlay:
             self._review(bout)
         return True
 
+    @property
+    def idle(self) -> bool:
+        """Whether no request is in play."""
+        if not self._open and (bout := next(self._opening, None)):
+            self._opening = itertools.chain([bout], self._opening)
+            return False
+        return not self._open
+
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""
         for bout, drawn, call in self._issued:
@@ -87,6 +96,9 @@ class LivePlay:
                 self._release(bout, drawn, call)
         for bout in list(self._open):
             self._close(bout)
+        self._issued.clear()
+        self._ready.clear()
+        self._opening = iter(())
 
     def _issue(self, requests: deque[tuple[Match | Round, Reply]]) -> bool:
         """Fill the window. False if a match was answered from memory, so the algorithm goes first."""
@@ -108,7 +120,7 @@ class LivePlay:
             drawn = questions.peek(a, b, bout.match.fresh)
             call = None
             if drawn.number not in drawn.pair.asked:
-                if not ledger.left:
+                if not ledger.may_issue:
                     break
                 ledger.reserved += 1
                 first, second = (a, b) if (a < b) != drawn.swapped else (b, a)

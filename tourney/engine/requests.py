@@ -18,6 +18,10 @@ class Match:
     fresh: bool = False
     """Prefer questions that a deterministic judge has not been asked. Such duels are no random sample."""
 
+    @property
+    def most(self) -> int:
+        return self.rule.cap
+
 
 class Outcome(NamedTuple):
     duels: int
@@ -42,6 +46,10 @@ class Round:
     a: Ints
     b: Ints
     duels: Ints
+
+    @property
+    def most(self) -> int:
+        return int(self.duels.sum())
 
 
 @dataclass(slots=True)

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from tourney.engine.budget import Ledger
-from tourney.engine.events import AnchorChanged, Event, PhaseBegun, Progress
+from tourney.engine.events import AnchorChanged, Event, PhaseBegun, Progress, Restarted
 from tourney.engine.log import MatchLog
 
 
 class Story:
     def __init__(self, ledger: Ledger, log: MatchLog, trace: bool) -> None:
+        self.n = log.n
         self.proposal: Sequence[int] = ()
         self.trace: dict[int, Sequence[int]] | None = {} if trace else None
         """If asked for: the last proposal made at each length of the log."""
+        self.present: Sequence[int] = range(log.n)
+        """The items in the run. The algorithm numbers them 0, 1, ..., and so do its findings."""
         self.phase = ""
         self.anchor: int | None = None
         self.progress = Progress(0, 0)
@@ -35,3 +38,6 @@ class Story:
                 self.anchor = event.new
             case Progress():
                 self.progress = event
+            case Restarted():
+                self.present, self.proposal, self.progress = event.items, (), Progress(0, 0)
+                self.findings.clear()

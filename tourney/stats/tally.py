@@ -57,6 +57,14 @@ class Tally:
     def take(self, rows: slice | Ints | Bools) -> "Tally":
         return Tally(self.n, *(column[rows] for column in self.columns))
 
+    def among(self, items: Ints) -> "Tally":
+        """The matches between these items, which are numbered again in this order."""
+        numbers = np.full(self.n, -1)
+        numbers[items] = np.arange(len(items))
+        a, b = numbers[self.a], numbers[self.b]
+        kept = (a >= 0) & (b >= 0)
+        return Tally(len(items), a[kept], b[kept], self.wins[kept], self.losses[kept], self.ties[kept])
+
     def shares(self) -> Floats:
         """[i, j] is i's share of its duels with j, a tie counting half. NaN for a pair that never met."""
         pairs = self.by_pair()

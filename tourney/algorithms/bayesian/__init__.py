@@ -1,5 +1,7 @@
 """`bayesian`: the most that a fixed budget can buy."""
 
+import numpy as np
+
 from tourney.algorithms.catalog import algorithm
 from tourney.engine.arena import Arena, Concede
 
@@ -31,10 +33,9 @@ async def bayesian(arena: Arena) -> None:
         learn(a, b, await arena.opinion(a, b))
 
     past = arena.history
-    for a, b, score in zip(
-        past.a.tolist(), past.b.tolist(), (past.wins + past.ties / 2).tolist(), strict=True
-    ):
-        learn(a, b, score)
+    for a, b, *counts in np.array([past.a, past.b, past.wins, past.losses, past.ties]).T.tolist():
+        for score in arena.rng.permutation(np.repeat([1, 0, 0.5], counts)).tolist():
+            learn(a, b, score)
     advisers[0].announce()
     try:
         while pairs := advisers[0].pairs(at_once()):

@@ -16,7 +16,7 @@ class Record:
         self._rounds = [np.zeros((4, 0), dtype=np.int64)]  # rows: a, b, a's wins, b's wins
         if not arena.deterministic:  # a deterministic judge's history comes back from memory, as fresh draws
             past = arena.history
-            self._rounds.append(np.array([past.a, past.b, past.wins, past.losses])[:, past.ties == 0])
+            self._rounds.append(np.array([past.a, past.b, past.wins, past.losses]))
 
     async def play(self, a: Ints, b: Ints, duels: Ints) -> Ints:
         """The wins of each a."""

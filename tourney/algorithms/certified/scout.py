@@ -18,7 +18,7 @@ POLISH_ROUNDS = 6
 
 async def scout(arena: Arena, record: Record, epsilon: float) -> Ints:
     """Halve the field down to the contenders, and sort those. A winner needs no sort, a ranking no halving."""
-    if len(arena.history.a) >= FIRST_DUELS * arena.n and arena.goal != "rank":
+    if (arena.history.wins + arena.history.losses).sum() >= FIRST_DUELS * arena.n and arena.goal != "rank":
         from tourney.stats.bradley_terry import bradley_terry
 
         return np.argsort(-bradley_terry(arena.history).scores)  # earlier runs have done the scouting
