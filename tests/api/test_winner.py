@@ -100,3 +100,11 @@ async def test_one_performance_each_certifies_nothing():
 
 async def test_a_numpy_scalar_is_its_item():
     assert (await tourney.winner(["a", "b"], lambda a, b: np.sort([a, b])[1], epsilon=0.2)).winner == "b"
+
+
+async def test_duels_that_share_a_few_cases_get_wider_intervals():
+    async def by_case(a, b, case):
+        return max(a, b) if case < 3 else min(a, b)
+
+    result = await tourney.winner(range(2), by_case, cases=range(5), budget=1000, seed=1)
+    assert result.standings[0].high - result.standings[0].low > 0.5  # 0.13 if the duels were independent

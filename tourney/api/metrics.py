@@ -83,8 +83,9 @@ def fit_standings(
     names: Sequence[str], log: MatchLog, tiebreak: np.random.SeedSequence, end: int | None = None
 ) -> Standings:
     """The standings after the first `end` matches, or all. The seed orders items with equal scores."""
+    tally, cases = log.by_case(end)
     return Standings(
-        names, log.evidence(end), tiebreak=np.random.default_rng(tiebreak).permutation(len(names))
+        names, tally, cases=cases, tiebreak=np.random.default_rng(tiebreak).permutation(len(names))
     )
 
 

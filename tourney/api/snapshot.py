@@ -44,4 +44,5 @@ class Snapshot:
 
     def standings(self) -> Standings:
         """Fits the matches so far. With many items, call it in a thread."""
-        return Standings(self.names, self._log.evidence(self.matches))
+        tally, cases = self._log.by_case(self.matches)
+        return Standings(self.names, tally, cases=cases)

@@ -62,8 +62,8 @@ class MatchLog:
 
     @property
     def asked(self) -> bool:
-        """Whether single duels are on record. A simulated match keeps only its totals."""
-        return len(self._duels) > 0
+        """Whether all single duels are on record. A simulated match keeps only its totals."""
+        return len(self._duels) > 0 and len(self._duels) >= 3 * self.rows()[:, 2:].sum()
 
     def duels(self) -> Iterator[Call]:
         """The single duels on record, match after match, with seat, case and reason."""
@@ -85,6 +85,19 @@ class MatchLog:
             if len(self.history)
             else self.tally(end)
         )
+
+    def by_case(self, end: int | None = None) -> tuple[Tally, Ints | None]:
+        """The evidence, and if there are several cases, each row's. That of the history is unknown, -1."""
+        if not (any(self._duels[1::3]) and self.asked):
+            return self.evidence(end), None
+        rows = self.rows(0, end)
+        sizes = rows[:, 2:].sum(axis=1)
+        first, cases, verdicts = np.array(self._duels[: 3 * sizes.sum()], dtype=np.int64).reshape(-1, 3).T
+        second = np.repeat(rows[:, 0] + rows[:, 1], sizes) - first
+        single = np.column_stack([first, second, verdicts[:, None] == np.arange(3)])
+        return Tally(self.n, *np.concatenate([self.history, single]).T), np.append(
+            [-1] * len(self.history), cases
+        ).astype(np.int64)
 
     def dump(self) -> tuple[bytes, bytes, str]:
         """The matches, the duels and the rest, as a journal stores them."""
