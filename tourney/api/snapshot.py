@@ -8,6 +8,7 @@ from tourney.engine.events import Event
 from tourney.engine.log import MatchLog
 from tourney.engine.report import JudgeReport
 from tourney.engine.standings import Standings
+from tourney.engine.walks import Walk, walk_of
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Snapshot:
     """Cheap to take, and unchanged by what happens later. Items are positions in `names`."""
 
     names: Sequence[str] = field(repr=False)
+    seed: int
     state: str
     """"running", "paused" or "ended"."""
     duels: int
@@ -25,6 +27,8 @@ class Snapshot:
     anchor: int | None
     proposal: Sequence[int] = field(repr=False)
     """The algorithm's best answer so far, best first. It may leave items out."""
+    playing: Sequence[tuple[int, int, int, int]] = field(repr=False)
+    """Up to 64 matches in play or waiting: a, b, and the wins of each so far."""
     cleared: int
     claims: int
     failures: int
@@ -34,15 +38,19 @@ class Snapshot:
     waiting: float
     """Seconds until the judge may be called again."""
     judge: JudgeReport
-    _notices: int = field(repr=False)
-    _log: MatchLog = field(repr=False)
+    notice_count: int = field(repr=False)
+    log: MatchLog = field(repr=False)
+    """The whole run's. Only its first `matches` rows and `notice_count` notices belong to this moment."""
 
     @property
     def notices(self) -> list[Event]:
         """Every event so far but the matches."""
-        return self._log.notices[: self._notices]
+        return self.log.notices[: self.notice_count]
+
+    def walk(self, match: int) -> Walk:
+        return walk_of(self.log, match, self.seed)
 
     def standings(self) -> Standings:
         """Fits the matches so far. With many items, call it in a thread."""
-        tally, cases = self._log.by_case(self.matches)
+        tally, cases = self.log.by_case(self.matches)
         return Standings(self.names, tally, cases=cases)

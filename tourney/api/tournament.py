@@ -13,6 +13,8 @@ from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
 from tourney.engine.events import Event, RunEnded
 from tourney.errors import InputError, JournalError
+from tourney.stats.arrays import Ints
+from tourney.stats.metrics import true_ranks
 
 _EVENTS_A_TURN = 200
 
@@ -35,6 +37,7 @@ class Tournament:
         self.names = self._plan.roster.names
         self.seed = self._plan.seed
         self.algorithm = self._plan.algorithm
+        self.goal = self._plan.settings.goal
         self.simulated = self._plan.model is not None
         self.resumed = self._plan.resumed
         """How many answers of this same run the journal will replay."""
@@ -109,7 +112,9 @@ class Tournament:
             seconds=broker.seconds,
             budget=broker.ledger.budget,
             phase=story.phase,
+            seed=self.seed,
             anchor=story.anchor,
+            playing=broker.playing(64),
             proposal=story.proposal,
             cleared=story.progress.cleared,
             claims=story.progress.claims,
@@ -118,9 +123,14 @@ class Tournament:
             left=self._left(),
             waiting=broker.waiting,
             judge=broker.report(),
-            _notices=len(broker.log.notices),
-            _log=broker.log,
+            notice_count=len(broker.log.notices),
+            log=broker.log,
         )
+
+    def true_ranks(self) -> Ints | None:
+        """Each item's true rank from 1, if the run is simulated. It is for viewers; no algorithm can reach it."""
+        model = self._plan.model
+        return None if model is None else true_ranks(model.margin, model.n, model.order)
 
     def pause(self) -> None:
         """Start no new duel. Calls under way finish."""

@@ -6,6 +6,7 @@ import numbers
 import time
 from collections.abc import Callable, Collection, Coroutine
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import anyio
@@ -23,6 +24,7 @@ from tourney.engine.log import VERDICTS, MatchLog
 from tourney.engine.pacer import Pacer
 from tourney.engine.questions import Questions
 from tourney.engine.report import JudgeReport
+from tourney.engine.requests import Match
 from tourney.engine.script import Script
 from tourney.engine.simulated import SimulatedPlay
 from tourney.engine.story import Story
@@ -140,6 +142,12 @@ class Broker:
         self._fibers.close()
         self._emit(Restarted(tuple(sorted(items))))
         self._start_algorithm()
+
+    def playing(self, most: int) -> list[tuple[int, int, int, int]]:
+        """Matches in play, then those that wait their turn: a, b, and the wins of each so far."""
+        requests = [request for request, _ in islice(self._fibers.requests, most)]
+        waiting = ((request.a, request.b, 0, 0) for request in requests if isinstance(request, Match))
+        return list(islice(chain(self.live.playing(), waiting), most))
 
     def report(self) -> JudgeReport:
         ledger = self.ledger

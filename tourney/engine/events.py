@@ -17,7 +17,7 @@ class Event:
             value = getattr(self, each.name)
             if each.name == "items":
                 setattr(self, each.name, tuple(positions[item] for item in value))
-            elif each.name in ("item", "old", "new", "by", "anchor") and value is not None:
+            elif each.name in ("item", "rival", "old", "new", "by", "anchor") and value is not None:
                 setattr(self, each.name, positions[value])
 
 
@@ -82,6 +82,21 @@ class Progress(Event):
 
     cleared: int
     claims: int
+
+
+@dataclass(slots=True)
+class Weighed(Event):
+    """Where the most threatened claim stands: that `rival` does not beat `item` by more than ε."""
+
+    item: int
+    rival: int
+    wins: int
+    """The rival's, in the whole run."""
+    duels: int
+    clearing: float
+    """The evidence for the claim, as a share of what this rehearsal or attempt needs."""
+    unseating: float
+    """The evidence that the rival is better, as a share of what would prove it."""
 
 
 @dataclass(slots=True)

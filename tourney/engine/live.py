@@ -18,7 +18,7 @@ from tourney.engine.judge import Call, Verdict
 from tourney.engine.log import VERDICTS, MatchLog
 from tourney.engine.questions import Drawn, Questions
 from tourney.engine.requests import Match, Outcome, Round
-from tourney.stats.rules import Rule
+from tourney.stats.rules import Band, Rule
 
 _WINDOW = 4  # calls issued for each worker, so that one slow call leaves the others busy
 _MOST_REPEATS = 16  # repeats from memory that may queue behind each of them
@@ -88,6 +88,9 @@ class LivePlay:
             self._opening = itertools.chain([bout], self._opening)
             return False
         return not self._open
+
+    def playing(self) -> Iterator[tuple[int, int, int, int]]:
+        return ((bout.match.a, bout.match.b, bout.wins, bout.duels - bout.wins) for bout in list(self._open))
 
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""
@@ -186,6 +189,8 @@ class LivePlay:
     def _close(self, bout: Bout) -> None:
         del self._open[bout]
         if bout.calls:
+            if isinstance(bout.match.rule, Band) and len(bout.calls) == bout.duels:
+                self._log.rules[len(self._log)] = bout.match.rule, None
             self._log.add_duels(bout.match.a, bout.match.b, bout.calls)
 
 

@@ -3,7 +3,7 @@
 import json
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +12,7 @@ from tourney.engine import events
 from tourney.engine.events import Event, MatchPlayed
 from tourney.engine.judge import Answer, Call, Verdict
 from tourney.stats.arrays import Ints
+from tourney.stats.rules import Band
 from tourney.stats.tally import Tally
 
 if TYPE_CHECKING:
@@ -31,6 +32,9 @@ class MatchLog:
         self.verdicts = [0] * len(VERDICTS)
         """How often a judge that is asked duel by duel has given each."""
         self.reasons: dict[int, str] = {}
+        self.rules: dict[int, tuple[Band, float | None]] = {}
+        """For each match that had boundaries: its rule, and if it was simulated, the chance it was drawn with."""
+        self._starts: dict[int, int] = {}  # where each match that was asked begins among the duels
         self._cells = array("q")
         self._duels = array("i")  # first item, case and verdict, match after match
 
@@ -43,6 +47,7 @@ class MatchLog:
     def add_duels(self, a: int, b: int, calls: Sequence[Call]) -> None:
         """A match that was asked duel by duel."""
         wins = ties = 0
+        self._starts[len(self)] = len(self._duels) // 3
         for call in calls:
             assert call.answer is not None
             verdict = VERDICTS.index(call.answer.value)
@@ -67,13 +72,26 @@ class MatchLog:
 
     def duels(self) -> Iterator[Call]:
         """The single duels on record, match after match, with seat, case and reason."""
-        duel = 0
-        for a, b, wins, losses, ties in self.rows().tolist() if self.asked else ():
-            for _ in range(wins + losses + ties):
-                first, case, verdict = self._duels[3 * duel : 3 * duel + 3]
-                answer = Answer(VERDICTS[verdict], self.reasons.get(duel, ""))
-                yield Call(first, a + b - first, case, 0, 0, answer)
-                duel += 1
+        for match in range(len(self)) if self.asked else ():
+            yield from self.duels_of(match)
+
+    def duels_of(self, match: int) -> list[Call]:
+        """Empty for a match that was simulated whole."""
+        if match not in self._starts:
+            return []
+        a, b, *counts = self._cells[match * _WIDTH : (match + 1) * _WIDTH]
+        calls = []
+        for duel in range(self._starts[match], self._starts[match] + sum(counts)):
+            first, case, verdict = self._duels[3 * duel : 3 * duel + 3]
+            calls.append(
+                Call(first, a + b - first, case, 0, 0, Answer(VERDICTS[verdict], self.reasons.get(duel, "")))
+            )
+        return calls
+
+    def seat_counts(self, duels: int) -> list[int]:
+        """First-seat wins, second-seat wins and ties among the first so many duels on record."""
+        verdicts = self._duels[2 : 3 * duels : 3]
+        return [verdicts.count(verdict) for verdict in range(3)]
 
     def tally(self, end: int | None = None) -> Tally:
         return Tally(self.n, *self.rows(0, end).T)
@@ -102,7 +120,8 @@ class MatchLog:
     def dump(self) -> tuple[bytes, bytes, str]:
         """The matches, the duels and the rest, as a journal stores them."""
         notices = [{"type": type(notice).__name__, **asdict(notice)} for notice in self.notices]
-        rest = json.dumps({"notices": notices, "reasons": self.reasons}, default=int)
+        rules = [[match, chance, *astuple(rule)] for match, (rule, chance) in self.rules.items()]
+        rest = json.dumps({"notices": notices, "reasons": self.reasons, "rules": rules}, default=int)
         return self.rows().astype("<i8").tobytes(), np.array(self._duels, dtype="<i4").tobytes(), rest
 
     def load(self, matches: bytes, duels: bytes, rest: str) -> None:
@@ -118,6 +137,10 @@ class MatchLog:
                 key: tuple(value) if isinstance(value, list) else value for key, value in notice.items()
             }
             self.notices.append(kind(**fields))
+        self.rules = {match: (Band(*rule), chance) for match, chance, *rule in stored["rules"]}
+        if self.asked:
+            sizes = self.rows()[:, 2:].sum(axis=1)
+            self._starts = dict(enumerate((sizes.cumsum() - sizes).tolist()))
         self.reasons = {int(duel): reason for duel, reason in stored["reasons"].items()}
 
     def follow(self) -> Iterator[Event | None]:

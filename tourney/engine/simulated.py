@@ -11,7 +11,7 @@ from tourney.engine.judge import Odds
 from tourney.engine.log import MatchLog
 from tourney.engine.requests import Match, Outcome, Round
 from tourney.engine.streams import Streams
-from tourney.stats.rules import walk
+from tourney.stats.rules import Band, walk
 
 
 class SimulatedPlay:
@@ -44,6 +44,8 @@ class SimulatedPlay:
             wins = int(path[-1])
             decided = rule.crossed(duels, wins)
         won, lost, tied = self._split(match.a, match.b, chance, duels, wins, rng)
+        if isinstance(rule, Band):
+            self._log.rules[len(self._log)] = rule, chance
         self._log.add(match.a, match.b, won, lost, tied)
         self._ledger.duels += duels
         return Outcome(duels, wins / duels, decided, int(tied)) if decided or duels == rule.cap else None

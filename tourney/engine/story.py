@@ -31,6 +31,9 @@ class Story:
     def emit(self, event: Event) -> None:
         event.duel, event.match = self._ledger.duels, len(self._log)
         self._log.notices.append(event)
+        self.follow(event)
+
+    def follow(self, event: Event) -> None:
         match event:
             case PhaseBegun():
                 self.phase = event.name

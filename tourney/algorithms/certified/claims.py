@@ -7,7 +7,7 @@ import numpy as np
 from tourney.algorithms.certified.declare import Declared
 from tourney.algorithms.certified.record import Record, fill_workers
 from tourney.engine.arena import Arena
-from tourney.engine.events import Progress
+from tourney.engine.events import Progress, Weighed
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.evidence import Chances, clearing
 
@@ -89,6 +89,13 @@ class Claims:
             self._duels[played] += duels
             self._likelihood[played] = self._chances.likelihood(self._wins[played], self._duels[played])
             self._prior = self._chances.prior(self._likelihood, self._prior)
+            self._show(int(played[0]), float(evidence[played[0]]) / level)
+
+    def _show(self, claim: int, cleared: float) -> None:
+        wins, duels = self._wins[claim : claim + 1], self._duels[claim : claim + 1]
+        against = self._chances.unseating(wins, duels)[0] / self._unseat if 2 * wins[0] > duels[0] else 0
+        pair = int(self._upper[claim]), int(self._rival[claim])
+        self._arena.emit(Weighed(*pair, int(wins[0]), int(duels[0]), cleared, max(0.0, float(against))))
 
     def _bet(self, claims: Ints) -> Floats:
         bet = self._chances.bet(self._likelihood[claims], self._prior)
