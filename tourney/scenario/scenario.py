@@ -1,34 +1,24 @@
 """From a scenario file to a tournament, and from its result to the expectations that failed."""
 
-import inspect
-import json
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tourney.algorithms import registry
 from tourney.api import Budget, Preview, Result, Tournament, preview
+from tourney.api.cues import Cue
 from tourney.api.plan import default_journal
 from tourney.engine.items import Item
 from tourney.engine.judge import Judge
 from tourney.errors import InputError
-from tourney.formats import model_kinds
 from tourney.models import Model
+from tourney.scenario.algorithm import algorithm_keywords
+from tourney.scenario.checks import naming
 from tourney.scenario.contest import KINDS, LLM_KEYS, Origin, build_contest
-from tourney.scenario.files import locate, read_toml
-from tourney.scenario.schema import (
-    AlgorithmTable,
-    CallsTable,
-    Document,
-    ExpectTable,
-    Table,
-    checked,
-    extended,
-    one_of,
-)
+from tourney.scenario.expect import check_expectations, unmet
+from tourney.scenario.files import read_document
+from tourney.scenario.model import build_model
+from tourney.scenario.schema import CallsTable, Document, ExpectTable, is_experiment
 
 
 @dataclass(frozen=True)
@@ -47,13 +37,24 @@ class Scenario:
     def model(self) -> Model | None:
         return self.items if isinstance(self.items, Model) else None
 
+    @property
+    def virtual(self) -> bool:
+        """Whether to play it with `run_in_virtual_time` when nobody is watching."""
+        if self.model is None:
+            return False
+        if self.keywords["latency"]:
+            return True
+        # With instant duels a limit in seconds is on computing, which a virtual clock does not count.
+        pauses = any(cue.lasting for cue in self.keywords.get("script", ()))
+        waits = pauses or self.keywords["failure_rate"] or self.keywords["rate"]
+        return bool(waits) and self.budget.seconds is None
+
     def tournament(self, *, paused: bool = False) -> Tournament:
         """A new run of this scenario, not yet started."""
-        with _naming(self.path):
+        with naming(self.path):
             tournament = Tournament(self.items, self.judge, paused=paused, **self._settings())
             try:
-                if self.expect.winner is not None:
-                    one_of(str(self.expect.winner), tournament.names, "expect.winner")
+                check_expectations(self.expect, tournament.names)
             except InputError:
                 tournament.close()
                 raise
@@ -61,7 +62,7 @@ class Scenario:
 
     async def preview(self) -> Preview:
         """What a run would ask first and spend. It calls no judge and writes nothing."""
-        with _naming(self.path):
+        with naming(self.path):
             return await preview(self.items, self.judge, **self._settings())
 
     def _settings(self) -> dict[str, Any]:
@@ -69,23 +70,14 @@ class Scenario:
 
     def unmet(self, result: Result) -> list[str]:
         """A sentence for each expectation that `result` does not meet."""
-        expected = self.expect.model_dump(exclude_none=True)
-        found = {key: getattr(result, "winner_name" if key == "winner" else key) for key in expected}
-        if "winner" in expected:
-            expected["winner"] = str(expected["winner"])  # a numbered item is named by its number
-        return [
-            f"{self.path}: expect.{key} = {_spelt(value)}, but the run gave {_spelt(found[key])}."
-            for key, value in expected.items()
-            if found[key] != value
-        ]
+        return [f"{self.path}: {sentence}" for sentence in unmet(self.expect, result)]
 
 
 def load(source: str | Path, **overrides: Any) -> Scenario:
     """Read and check a scenario file, or the bundled scenario of that name. See `assemble` for `overrides`."""
-    path = locate(source)
-    values = read_toml(path)
-    with _naming(path):
-        return assemble(checked(Document, values), Origin(path), **overrides)
+    path, document = read_document(source)
+    with naming(path):
+        return assemble(document, Origin(path), **overrides)
 
 
 def assemble(
@@ -105,7 +97,9 @@ def assemble(
     `journal` is a path, False for none, or True for one in the user's data folder, as a real judge has by default.
     """
     _check_tables(document)
-    keywords = _algorithm_keywords(document.algorithm, algorithm)
+    keywords = algorithm_keywords(document.algorithm, algorithm, origin.folder)
+    if document.script:
+        keywords["script"] = _script(document)
     keywords |= {key: getattr(document.judge, key) for key in CallsTable.model_fields} | _given(**overrides)
     limits = Budget(**document.budget.model_dump() | _given(duels=budget, cost=cost, seconds=seconds))
     seed = document.seed if seed is None else seed
@@ -114,7 +108,7 @@ def assemble(
     if document.items is None:
         # The seed is settled first, so that the one in the result repeats a random model too.
         seed = secrets.randbits(32) if seed is None else seed
-        items, judge = _build_model(document.model or {}, seed, origin.folder), None
+        items, judge = build_model(document.model or {}, seed, origin.folder), None
     else:  # the seed stays open, so that a journal can supply that of the run it resumes
         items, keywords["cases"], judge = build_contest(
             document.items, document.cases, document.judge, origin
@@ -143,6 +137,10 @@ def assemble(
 
 def _check_tables(document: Document) -> None:
     """A scenario is simulated or real, and holds no key of the other kind."""
+    if is_experiment(document):
+        raise InputError("This is an experiment, not one run. Play it with `tourney run`.")
+    if document.expect.means:
+        raise InputError("expect.means is about many runs. Add [experiment], or remove it.")
     if document.model is None and document.items is None:
         raise InputError("model is missing. Add [model] to simulate, or [items] and [judge] for your own.")
     if document.model is not None:
@@ -150,6 +148,8 @@ def _check_tables(document: Document) -> None:
         real += [f"judge.{key}" for key in (*KINDS, *LLM_KEYS) if getattr(document.judge, key)]
         if real:
             raise InputError(f"A [model] is its own items and judge. Remove it, or remove {real[0]}.")
+    elif document.script:
+        raise InputError("[[script]] acts on a [model], not on real items. Remove it.")
     elif document.expect.correct is not None:
         raise InputError("expect.correct needs the true preferences, which only a [model] has. Remove it.")
     for name, table in (("items", document.items), ("cases", document.cases)):
@@ -159,49 +159,13 @@ def _check_tables(document: Document) -> None:
         raise InputError("items.column picks a column of items.path. Give a path, or remove it.")
 
 
-def _algorithm_keywords(values: dict[str, Any], override: str | None) -> dict[str, Any]:
-    name = values.get("name")
-    own = registry()[one_of(name, registry(), "algorithm.name")].parameters if name is not None else {}
-    table = checked(extended(AlgorithmTable, own.values()), values, "algorithm")
-    keywords = {key: getattr(table, key) for key in values if key != "name"}
-    if override not in (None, name):  # one algorithm's own parameters mean nothing to another
-        keywords = {key: value for key, value in keywords.items() if key in AlgorithmTable.model_fields}
-    name = override or name
-    goal = "top" if "k" in keywords else registry()[name].goals[0] if name in registry() else "winner"
-    return {"goal": goal} | keywords | {"algorithm": name}
-
-
-class _ModelTable(Table):
-    kind: str
-
-
-def _build_model(values: dict[str, Any], seed: int, folder: Path) -> Model:
-    factory = model_kinds()[one_of(values.get("kind"), model_kinds(), "model.kind")]
-    parameters = inspect.signature(factory, eval_str=True).parameters
-    if "seed" in parameters:
-        values = {"seed": seed} | values
-    table = checked(extended(_ModelTable, parameters.values()), values, "model")
-    given = {key: folder / value if isinstance(value, Path) else value for key, value in table}
-    del given["kind"]
-    with _naming("[model]"):
-        return factory(**given)
-
-
-@contextmanager
-def _naming(place: object) -> Iterator[None]:
-    """Put `place`, if any, in front of the message of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        if place is None:
-            raise
-        raise InputError(f"{place}: {error}") from error
+def _script(document: Document) -> list[Cue]:
+    cues = []
+    for index, table in enumerate(document.script):
+        with naming(f"script[{index}]"):
+            cues.append(Cue(**dict(table)))
+    return cues
 
 
 def _given(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
-
-
-def _spelt(value: object) -> str:
-    """`value` as TOML spells it."""
-    return json.dumps(value, ensure_ascii=False)

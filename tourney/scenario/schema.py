@@ -1,22 +1,39 @@
-"""The keys of a scenario file, and the words for a mistake in one."""
+"""The keys of a scenario file."""
 
-import inspect
-import json
-import reprlib
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, ConfigDict, Field
 
-from tourney.errors import InputError, suggest
+MOST_RUNS = 10_000_000
 
+Count = Annotated[int, Field(ge=0)]
+Runs = Annotated[int, Field(ge=1, le=MOST_RUNS)]
+Name = str | int  # a numbered item is named by its number
+Figure = Literal["cost", "curves", "box", "heatmap"]
+Column = Literal[
+    "duels",
+    "failure",
+    "correct",
+    "certified",
+    "recovery",
+    "true_rank",
+    "reported_rank",
+    "regret",
+    "inversions",
+    "separation",
+]
 Stopped = Literal["done", "budget", "cycle", "exhausted", "interrupted", "failed"]
 
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class ModelTable(Table):
+    """The chosen kind adds its own keys."""
+
+    kind: str
 
 
 class AlgorithmTable(Table):
@@ -50,6 +67,8 @@ class CallsTable(Table):
     """The keys of [judge] that are Tournament's keywords."""
 
     latency: float = Field(default=0.0, ge=0)
+    failure_rate: float = Field(default=0.0, ge=0, le=1)
+    seat_bias: float = Field(default=0.0, ge=0, lt=1)
     timeout: float | None = None
     retries: int | None = None
     rate: float | None = None
@@ -72,11 +91,65 @@ class JudgeTable(CallsTable):
     output_price: float | None = None
 
 
+class CueTable(Table):
+    """One event of a script."""
+
+    do: Literal["join", "withdraw", "stall", "strength", "outage", "budget"]
+    at_duel: Count | None = None
+    at_seconds: float | None = None
+    item: Name | None = None
+    lasting: float | None = None
+    change: float | None = None
+    duels: Count | None = None
+
+
+class ExperimentTable(Table):
+    runs: Runs = 100
+    budgets: Annotated[list[Count], Field(min_length=1)] | None = None
+    figures: list[Figure] | None = None
+
+
+class ModelAxis(Table):
+    """What a model's table may also hold in an experiment."""
+
+    label: Annotated[str, Field(min_length=1)] | None = None
+    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+
+
+class AlgorithmAxis(ModelAxis):
+    """What an algorithm's table may also hold in an experiment."""
+
+    runs: Runs | None = None
+    budget: Count | None = None
+
+
+class Bounds(Table):
+    """Both ends are included."""
+
+    min: float | None = None
+    max: float | None = None
+
+
+class MeanTable(Bounds):
+    """Bounds on a column's mean, in every cell of an experiment that the other keys select."""
+
+    column: Column
+    model: str | None = None
+    algorithm: str | None = None
+    budget: Count | None = None
+
+
 class ExpectTable(Table):
     certified: bool | None = None
     correct: bool | None = None
-    winner: str | int | None = None
+    signal: bool | None = None
+    winner: Name | None = None
+    top: Annotated[list[Name], Field(min_length=1)] | None = None
+    ranking: Annotated[list[Name], Field(min_length=1)] | None = None
     stopped: Stopped | None = None
+    duels: Bounds | None = None
+    missed_cues: Count | None = None
+    means: list[MeanTable] = []
 
 
 class Document(Table):
@@ -90,78 +163,18 @@ class Document(Table):
     budget: BudgetTable = Field(default_factory=BudgetTable)
     judge: JudgeTable = Field(default_factory=JudgeTable)
     expect: ExpectTable = Field(default_factory=ExpectTable)
+    script: list[CueTable] = []
+    experiment: ExperimentTable | None = None
+    models: list[dict[str, Any]] = []
+    algorithms: list[dict[str, Any]] = []
 
 
-T = TypeVar("T", bound=Table)
-
-
-def extended(base: type[T], parameters: Iterable[inspect.Parameter]) -> type[T]:
-    """`base` with a key for each of a function's annotated parameters."""
-    fields: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in parameters
-        if each.name not in base.model_fields
-    }
-    return create_model(base.__name__, __base__=base, **fields)
-
-
-def checked(table: type[T], values: Mapping[str, Any], *place: str) -> T:
-    """`values` as a `table`, which stands at `place` in the file."""
-    try:
-        # Strict JSON has TOML's types: text can be a path, but "3" and true are no numbers.
-        return table.model_validate_json(json.dumps(values, default=str))
-    except ValidationError as error:
-        # A misspelt key also leaves the right one missing, and the misspelling is the cause.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise InputError(_explain(first, table, place)) from error
-
-
-def one_of(word: object, valid: Iterable[str], key: str) -> str:
-    """`word`, if it is a valid value of `key`."""
-    if word is None:
-        raise InputError(f"{key} is missing. {suggest('', valid)}")
-    if not isinstance(word, str) or word not in valid:
-        raise InputError(f"{key} = {word!r} is unknown. {suggest(str(word), valid)}")
-    return word
-
-
-def _explain(mistake: ErrorDetails, table: type[Table], place: tuple[str, ...]) -> str:
-    name, *rest = mistake["loc"]
-    name = str(name)
-    inner = table.model_fields[name].annotation if name in table.model_fields else None
-    for option in (inner, *get_args(inner)):
-        if rest and inspect.isclass(option) and issubclass(option, Table):
-            return _explain({**mistake, "loc": tuple(rest)}, option, (*place, name))
-    key = ".".join((*place, name)) + "".join(f"[{part}]" for part in rest if isinstance(part, int))
-    given = reprlib.repr(mistake["input"])
-    match mistake["type"]:
-        case "extra_forbidden" if name.startswith("api_key"):
-            return (
-                f"{key} is refused: a scenario never chooses a key. "
-                "Leave out judge.base_url, and set OPENAI_BASE_URL and OPENAI_API_KEY."
-            )
-        case "extra_forbidden":
-            return f"{key} is not a known key. {_home_of(name) or suggest(name, table.model_fields)}"
-        case "missing":
-            return f"{key} is missing. Add it."
-        case "literal_error":
-            words = [word for option in get_args(inner) for word in get_args(option) or [option]]
-            nearest = suggest(str(mistake["input"]), (word for word in words if isinstance(word, str)))
-            return f"{key} = {given} is unknown. {nearest}"
-        case "dict_type" | "model_type":
-            return f"{key} = {given} should be a table. Put its keys under [{key}]."
-        case _:
-            return f"{key} = {given} is wrong. {mistake['msg']}."
-
-
-def _home_of(name: str) -> str | None:
-    """Where a key belongs that is right but stands in the wrong table."""
-    homes: dict[str, type[Table]] = {
-        "above the first table": Document,
-        "under [algorithm]": AlgorithmTable,
-        "under [budget]": BudgetTable,
-        "under [judge]": JudgeTable,
-        "under [items]": ItemsTable,
-        "under [expect]": ExpectTable,
-    }
-    return next((f"It belongs {home}." for home, table in homes.items() if name in table.model_fields), None)
+def is_experiment(document: Document) -> bool:
+    """Whether it describes a grid of runs rather than one."""
+    tables = (document.model or {}, document.algorithm)
+    return bool(
+        document.experiment
+        or document.models
+        or document.algorithms
+        or any("vary" in table for table in tables)
+    )
