@@ -39,7 +39,9 @@ def read_document(source: str | Path) -> tuple[Path, Document]:
     path = locate(source)
     values = read_toml(path)
     with naming(path):
-        return path, checked(Document, values)
+        document = checked(Document, values)
+    document._file = path
+    return path, document
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -51,8 +51,8 @@ class _Entry(Generic[A]):
 
 
 def cells(document: Document, origin: Origin | None = None) -> list[Cell]:
-    """Every cell, each checked as a run would be. Paths are relative to `origin`, or to the current folder."""
-    origin = origin or Origin()
+    """Every cell, checked as a run would be. Paths are relative to `origin`, or to the document's file."""
+    origin = origin or Origin(document._file)
     with naming(origin.file):
         grid = _grid(document)
         check_means(document.expect, grid)

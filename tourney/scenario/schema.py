@@ -167,6 +167,7 @@ class Document(Table):
     experiment: ExperimentTable | None = None
     models: list[dict[str, Any]] = []
     algorithms: list[dict[str, Any]] = []
+    _file: Path | None = None  # where it was read from
 
 
 def is_experiment(document: Document) -> bool:
