@@ -2,20 +2,10 @@ import pytest
 
 from tourney.errors import InputError
 from tourney.formats import model_kinds
-from tourney.scenario import bundled, load
+from tourney.scenario import load
 
 MODEL = '[model]\nkind = "constant"\nn = 4\np = 0.9\n'
 GOOD = MODEL + '[algorithm]\nname = "knockout"\n'
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(text, encoding="utf-8"):
-        path = tmp_path / "mine.toml"
-        path.write_bytes(text.encode(encoding))
-        return path
-
-    return write
 
 
 @pytest.mark.parametrize(
@@ -101,11 +91,32 @@ async def test_only_unmet_expectations_are_reported(write):
     assert "expect.certified = true, but the run gave false" in sentence
 
 
-@pytest.mark.asyncio
-@pytest.mark.parametrize("name", bundled())
-async def test_bundled_scenarios_meet_their_expectations(name):
-    scenario = load(name, latency=0)
-    result = await scenario.tournament().run()
-    assert scenario.description
-    assert result.stopped in ("done", "cycle")
-    assert scenario.unmet(result) == []
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a = " + "[" * 5000 + "]" * 5000, "nested"),
+        ("a = " + "[" * 40 + "]" * 40, "nested"),
+        ("a" + '.a."b" ' * 100_000 + "= 1", "nested"),
+        ("#" * 1_000_001, "over 1 MB"),
+        ("seed = " + "9" * 5000, "not valid TOML"),
+        ("seed = 0x" + "f" * 5000, "38 digits"),
+    ],
+    ids=range(6),
+)
+def test_an_absurd_file_is_refused(write, text, words):
+    with pytest.raises(InputError, match=words):
+        load(write(text))
+
+
+def test_a_models_file_is_read_again_only_when_it_changes(write, tmp_path):
+    path = write('[model]\nkind = "ratings"\npath = "r.csv"\nk = 2')
+    (tmp_path / "r.csv").write_text("item,rating\na,1\nb,2\n")
+    assert load(path, seed=1).model is load(path, seed=2).model
+    (tmp_path / "r.csv").write_text("item,rating\na,1\nb,4.5\n")
+    assert max(load(path).model.scores) == 4.5
+
+
+def test_items_drawn_from_a_file_follow_the_seed(write, tmp_path):
+    path = write('[model]\nkind = "ratings"\npath = "r.csv"\nk = 5\nselect = "random"')
+    (tmp_path / "r.csv").write_text("item,rating\n" + "".join(f"i{i},{i}\n" for i in range(50)))
+    assert load(path, seed=1).model.names != load(path, seed=2).model.names

@@ -10,7 +10,7 @@ from tourney.scenario.checks import checked, naming, spelt
 from tourney.scenario.contest import Origin
 from tourney.scenario.expect import check_means, describe
 from tourney.scenario.scenario import assemble
-from tourney.scenario.schema import AlgorithmAxis, Document, ExpectTable, ExperimentTable, ModelAxis
+from tourney.scenario.schema import AlgorithmAxis, Document, ExperimentTable, ModelAxis
 
 _MOST_CELLS = 10_000
 _MOST_RUNS_IN_ALL = 100_000_000
@@ -71,7 +71,7 @@ def _grid(document: Document) -> list[Cell]:
     experiment = document.experiment or ExperimentTable()
     if experiment.budgets and document.budget.duels is not None:
         raise InputError("experiment.budgets and budget.duels both limit the duels. Keep one.")
-    budgets = experiment.budgets or [document.budget.duels]
+    budgets: list[int | None] = [*(experiment.budgets or ())] or [document.budget.duels]
     models = _entries(ModelAxis, "model", document.model, document.models)
     algorithms = _entries(AlgorithmAxis, "algorithm", document.algorithm, document.algorithms)
 
@@ -84,11 +84,11 @@ def _grid(document: Document) -> list[Cell]:
     ):
         raise InputError(f"The grid has over {_MOST_RUNS_IN_ALL:,} runs. Lower runs, or split the file.")
 
-    single = {
+    single: dict[str, Any] = {
         "experiment": None,
         "models": [],
         "algorithms": [],
-        "expect": ExpectTable(),
+        "expect": document.expect.model_copy(update={"means": []}),
         "seed": document.seed or 0,
     }
     grid = []
