@@ -1,0 +1,151 @@
+"""Stored runs, reduced to estimates and paired tests for each model and budget."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tourney.experiment.store import Results
+from tourney.stats.arrays import Floats
+from tourney.stats.comparison import Estimate, mean_of, paired_test, rate_of
+from tourney.text import counted
+
+_ALL_PAIRS = 3  # more algorithms than this are each tested against the first
+_TESTED = ("duels", "recovery", "true_rank", "reported_rank", "regret", "inversions")
+_STORED = (*_TESTED, "run", "delta", "correct", "separation")
+_RATES = ("failure", "recovery", "miss")
+
+Columns = dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """One cell. `algorithm` includes its varied values."""
+
+    cell: int
+    model: str
+    model_values: dict[str, Any]
+    algorithm: str
+    algorithm_values: dict[str, Any]
+    budget: int | None
+    runs: int
+    delta: float | None
+    verdict: str | None
+    """The failure rate against δ: "within", "above", "unclear" or "capped". None without a δ."""
+    capped: int
+    """The runs that a limit ended, unless the algorithm is meant to spend its budget."""
+    ranks: bool
+    measures: dict[str, Estimate]
+
+
+class PairedTest(NamedTuple):
+    measure: str
+    algorithm: str
+    baseline: str
+    difference: Estimate
+    t: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Group:
+    """The algorithms that met the same instances with the same budget."""
+
+    model: str
+    budget: int | None
+    summaries: list[Summary]
+    tests: list[PairedTest]
+
+    @property
+    def title(self) -> str:
+        name = labelled(self.model, self.summaries[0].model_values)
+        return name if self.budget is None else f"{name}, {counted(self.budget, 'duel')}"
+
+    @property
+    def costs(self) -> list[Summary]:
+        """Those that are judged by what their answer costs."""
+        promised = any(each.delta is not None for each in self.summaries)
+        return [each for each in self.summaries if each.delta is not None or (promised and not self.budget)]
+
+    @property
+    def answers(self) -> list[Summary]:
+        """Those that are judged by how good their answer is."""
+        return [each for each in self.summaries if each.delta is None or self.budget]
+
+    @property
+    def headline(self) -> str:
+        """The measure whose tests the tables show."""
+        if len(self.costs) == len(self.summaries) and not self.budget:
+            return "duels"
+        return "inversions" if all(each.ranks for each in self.summaries) else "recovery"
+
+
+def labelled(label: str, values: Mapping[str, Any]) -> str:
+    """'constant (n=25)'."""
+    return f"{label} ({', '.join(f'{key}={value}' for key, value in values.items())})" if values else label
+
+
+def groups(results: Results, *, tested: bool = True) -> list[Group]:
+    """In the order of the file. Cells without a finished run are left out."""
+    places: dict[tuple[str, int | None], list[int]] = {}
+    for index, cell in enumerate(results.cells):
+        places.setdefault((labelled(cell.model, cell.model_values), cell.budget), []).append(index)
+    found = []
+    for (_, budget), indices in places.items():
+        read = {index: {name: results.column(index, name) for name in _STORED} for index in indices}
+        finished = [
+            (_summary(results, index, runs), runs) for index, runs in read.items() if len(runs["run"])
+        ]
+        if summaries := [summary for summary, _ in finished]:
+            found.append(
+                Group(summaries[0].model, budget, summaries, list(_tests(finished) if tested else ()))
+            )
+    return found
+
+
+def _summary(results: Results, index: int, runs: Columns) -> Summary:
+    cell = results.cells[index]
+    delta = None if math.isnan(runs["delta"][0]) else float(runs["delta"][0])
+    capped = (results.column(index, "stopped") == "budget") & (delta is not None)
+    samples = {name: runs[name] for name in (*_TESTED, "separation")} | {
+        "failure": 1 - runs["correct"],
+        "miss": 1 - runs["recovery"],
+        "true_rank_when_missed": runs["true_rank"][runs["recovery"] == 0],
+    }
+    return Summary(
+        cell=index,
+        model=cell.model,
+        model_values=cell.model_values,
+        algorithm=labelled(cell.algorithm, cell.algorithm_values),
+        algorithm_values=cell.algorithm_values,
+        budget=cell.budget,
+        runs=len(capped),
+        delta=delta,
+        verdict=None if delta is None else _verdict(samples["failure"] * ~capped, delta, bool(capped.any())),
+        capped=int(capped.sum()),
+        ranks=getattr(cell, "goal", None) == "rank",
+        measures={name: (rate_of if name in _RATES else mean_of)(each) for name, each in samples.items()},
+    )
+
+
+def _verdict(finished_wrong: Floats, delta: float, capped: bool) -> str:
+    """A capped run promises nothing, so it can neither break the guarantee nor confirm it."""
+    rate = rate_of(finished_wrong)
+    if rate.low > delta:
+        return "above"
+    return "capped" if capped else "within" if rate.high <= delta else "unclear"
+
+
+def _tests(cells: Sequence[tuple[Summary, Columns]]) -> Iterator[PairedTest]:
+    pairs = (
+        itertools.combinations(cells, 2) if len(cells) <= _ALL_PAIRS else ((cells[0], b) for b in cells[1:])
+    )
+    for (baseline, theirs), (summary, ours) in pairs:
+        # Runs with one number share an instance. An algorithm may have fewer runs, or gaps after an interrupt.
+        _, here, there = np.intersect1d(ours["run"], theirs["run"], assume_unique=True, return_indices=True)
+        for name in _TESTED:
+            outcome = paired_test(ours[name][here], theirs[name][there])
+            yield PairedTest(name, summary.algorithm, baseline.algorithm, *outcome)

@@ -1,0 +1,126 @@
+"""The tables of a report, as plain text that the terminal and Markdown share."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tourney.experiment.report_summary import Group, Summary
+from tourney.stats.comparison import Estimate
+from tourney.text import counted
+
+TITLES = {
+    "duels": "Duels",
+    "recovery": "Recovery",
+    "true_rank": "True rank",
+    "reported_rank": "Reported rank",
+    "regret": "Regret",
+    "inversions": "Inversions",
+}
+_NONE = "–"
+
+
+class Sheet(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def main_sheets(group: Group) -> Iterator[Sheet]:
+    if group.costs:
+        rows = [
+            [each.algorithm, _duels(each), _rate(each.measures["failure"]), _verdict(each)]
+            for each in group.costs
+        ]
+        yield Sheet("", ["Algorithm", "Duels", "Failure rate", "Verdict"], rows)
+    if group.answers:
+        last = "inversions" if any(each.ranks for each in group.answers) else "regret"
+        names = ["true_rank", "reported_rank", last]
+        rows = [
+            [each.algorithm, _rate(each.measures["recovery"], 2), *(_mean(each.measures[n]) for n in names)]
+            for each in group.answers
+        ]
+        yield Sheet("", ["Algorithm", "Recovery", *(TITLES[name] for name in names)], rows)
+
+
+def further_sheets(group: Group) -> Iterator[Sheet]:
+    if group.answers:
+        rows = [
+            [each.algorithm, _rate(each.measures["miss"]), _mean(each.measures["true_rank_when_missed"])]
+            for each in group.answers
+        ]
+        yield Sheet("Error analysis", ["Algorithm", "Misses the best", "True rank when it does"], rows)
+    rows = [
+        [f"{test.algorithm} − {test.baseline}", _mean(test.difference, "+"), _number(test.t, 2), _p(test.p)]
+        for test in group.tests
+        if test.measure == group.headline
+    ]
+    if rows:
+        yield Sheet("Paired t-tests", ["Pair", TITLES[group.headline], "t", "p"], rows)
+
+
+def facts(group: Group) -> str:
+    """The number of runs, and how hard the instances are."""
+    fullest = max(group.summaries, key=lambda each: each.runs)
+    gap = fullest.measures["separation"]
+    words = counted(fullest.runs, "run")
+    if group.answers and gap.runs:
+        words += f", Δ₁,₂ = {gap.mean:.3g}" + (f" (sd {gap.sd:.3g})" if gap.sd > 0 else "")
+    return words
+
+
+def notes(group: Group) -> Iterator[str]:
+    most = max(each.runs for each in group.summaries)
+    for each in group.summaries:
+        if each.capped and each in group.costs:
+            yield f"{each.algorithm} was capped in {each.capped:,} of {counted(each.runs, 'run')}."
+        elif each.runs < most:
+            yield f"{each.algorithm} has {counted(each.runs, 'run')}."
+
+
+def legend(groups: Sequence[Group]) -> str:
+    words = "Means with 95% intervals, which are exact for rates."
+    if any(each.capped for group in groups for each in group.costs):
+        words += " ≥ marks a mean that a cap cut short; a capped run claims no guarantee."
+    if any(each.verdict == "unclear" for group in groups for each in group.costs):
+        words += ' "unclear": δ lies inside the interval, so more runs are needed.'
+    return words
+
+
+def _duels(summary: Summary) -> str:
+    return "≥" * bool(summary.capped) + _mean(summary.measures["duels"])
+
+
+def _verdict(summary: Summary) -> str:
+    if summary.delta is None:
+        return "no guarantee"
+    if summary.verdict in ("within", "above"):
+        return f"{summary.verdict} δ={summary.delta:g}"
+    return summary.verdict or _NONE
+
+
+def _rate(rate: Estimate, digits: int = 3) -> str:
+    if not rate.runs:
+        return _NONE
+    return f"{rate.mean:.3f} ({rate.low:.{digits}f}–{rate.high:.{digits}f})"
+
+
+def _mean(estimate: Estimate, sign: str = "") -> str:
+    if not estimate.runs:
+        return _NONE
+    reach = estimate.high - estimate.mean
+    size = max(abs(estimate.mean), reach)
+    if size >= 1e6:
+        power = int(math.log10(size))
+        spread = f" ±{reach / 10**power:.2f}" if reach > 0 else ""
+        digits = f"{estimate.mean / 10**power:{sign}.2f}{spread}"
+        return f"({digits})e{power}" if spread else f"{digits}e{power}"
+    places = 3 if size < 1 else 2 if size < 10 else 1 if size < 100 else 0
+    return f"{estimate.mean:{sign}z,.{places}f}" + (f" ±{reach:,.{places}f}" if reach > 0 else "")
+
+
+def _number(value: float, places: int) -> str:
+    return _NONE if math.isnan(value) else f"{value:z.{places}f}"
+
+
+def _p(p: float) -> str:
+    return "<0.001" if p < 0.001 else _number(p, 3)

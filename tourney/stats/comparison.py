@@ -1,0 +1,64 @@
+"""Means, rates and paired differences over repeated runs, each with its 95% interval."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tourney.stats.arrays import Floats
+from tourney.stats.violations import _least_chance
+
+LEVEL = 0.05
+
+
+class Estimate(NamedTuple):
+    """What a sample cannot give, such as the spread of one run, is NaN."""
+
+    mean: float
+    low: float
+    high: float
+    sd: float
+    runs: int
+
+
+def mean_of(values: Floats) -> Estimate:
+    """The mean with Student's interval. NaNs are left out."""
+    from scipy.special import stdtrit
+
+    values = values[~np.isnan(values)]
+    runs = len(values)
+    if runs < 2:
+        return Estimate(float(values[0]) if runs else math.nan, math.nan, math.nan, math.nan, runs)
+    if (values == values[0]).all():  # rounding would give equal values a slight spread
+        mean, sd = float(values[0]), 0.0
+    else:
+        mean, sd = float(values.mean()), float(values.std(ddof=1))
+    reach = float(stdtrit(runs - 1, 1 - LEVEL / 2)) * sd / math.sqrt(runs)
+    return Estimate(mean, mean - reach, mean + reach, sd, runs)
+
+
+def rate_of(hits: Floats) -> Estimate:
+    """The share of ones among zeros and ones, with the exact interval of Clopper and Pearson."""
+    plain = mean_of(hits)
+    if not plain.runs:
+        return plain
+    ones = np.nansum(hits)
+    counts = np.array([ones, plain.runs - ones])
+    least = _least_chance(counts, counts[::-1], np.array(LEVEL))
+    return plain._replace(low=float(least[0]), high=1 - float(least[1]))
+
+
+def paired_test(values: Floats, baseline: Floats) -> tuple[Estimate, float, float]:
+    """The mean of `values - baseline`, its t statistic and the two-sided p-value.
+
+    A difference that never varies has no t. It gets the sign test's p-value, and 1 if it is zero.
+    """
+    from scipy.special import stdtr
+
+    difference = mean_of(values - baseline)
+    if difference.runs < 2:
+        return difference, math.nan, math.nan
+    if difference.sd == 0:
+        return difference, math.nan, 0.5 ** (difference.runs - 1) if difference.mean else 1.0
+    t = difference.mean * math.sqrt(difference.runs) / difference.sd
+    return difference, t, 2 * float(stdtr(difference.runs - 1, -abs(t)))
