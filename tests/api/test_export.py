@@ -173,3 +173,14 @@ def test_pictures_show_names_as_typed(tmp_path):
 def test_a_picture_of_many_items_names_the_leaders(tmp_path):
     export([(f"n{i}", f"n{i + 1}") for i in range(199)], tmp_path / "out.svg")
     assert "The first 40 of 200 items" in (tmp_path / "out.svg").read_text("utf-8")
+
+
+def test_unsettled_items_are_marked_and_do_not_set_the_scale(tmp_path):
+    fitted = tourney.fit([("a", "b"), ("b", "c"), ("c", "a")] * 50 + [("star", "a")])
+    export(fitted, tmp_path / "out.md")
+    text = (tmp_path / "out.md").read_text("utf-8")
+    assert "| star | ? " in text and text.count("| ? ") == 1 and "A ? marks" in text
+    export(fitted, tmp_path / "out.svg")
+    texts = [node.text for node in ElementTree.parse(tmp_path / "out.svg").findall(".//{*}text")]
+    ticks = [float(text.lstrip("\u2212")) for text in texts if text[-1].isdigit() and " " not in text]
+    assert "? star" in texts and max(ticks) < 1 < fitted["star"].high

@@ -113,3 +113,19 @@ def test_cycles_rule_out_algorithms_that_assume_an_order():
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         tourney.fit(LEAGUE, **options)
+
+
+def test_a_clean_sweep_is_evidence_without_a_core():
+    pair = tourney.fit([("a", "b")] * 1000)
+    share = 0.025 ** (1 / 1000)  # at which the sweep has a chance of 2.5%
+    assert pair["a"].low == pytest.approx(np.log(share / (1 - share)) / 2)
+    assert pair["b"].high == pytest.approx(-pair["a"].low)
+    chain = tourney.fit([("a", "b"), ("b", "c")] * 200)
+    assert chain["c"].high < -3 and chain["a"].low > 3
+    assert tourney.fit([("a", "b")])["a"].low < 0
+
+
+def test_islands_are_counted_once_and_named():
+    standings = tourney.fit([*LEAGUE, ("x", "y"), ("y", "x")])
+    text = " ".join(standings.notes + standings.findings())
+    assert text.count("2 islands") == 1 and "Outside the largest island (5 items): " in text

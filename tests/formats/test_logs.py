@@ -193,3 +193,50 @@ def test_a_long_cell_of_many_lines_hides_no_header(tmp_path):
 def test_names_that_look_alike_are_pointed_out(save):
     [note] = read_log(save("winner,loser\nPeru,Chile\nChile,PERU")).notes
     assert "'PERU' and 'Peru'" in note
+
+
+@pytest.mark.parametrize(
+    ("text", "winners"),
+    [
+        ("player1,player2,winner\nX,Y,X\nY,X,X", "left right"),
+        ("home,away,winner\nD,A,D\nC,D,D\nA,B,A", "left right left"),
+        ("HomeTeam,AwayTeam,FTR\nA,D,D\nA,B,A", "tie right"),
+        ("home,away,result\np,q,1\np,q,X\np,q,2", "left tie right"),
+        ("model_a,model_b,wins_a,wins_b,tie\np,q,1,0,2", "left tie tie"),
+        ("winner,loser,draw\np,q,1\np,q,true\np,q,0\np,q,", "tie tie left left"),
+        ("winner,loser,\np,q,\n", "left"),
+    ],
+)
+def test_wins_and_ties_are_told_apart(save, text, winners):
+    assert [winner for *_, winner in matches(read_log(save(text)))] == winners.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("left,right,winner\np,q,left\np,q,x", "Line 3 has winner = 'x'"),
+        ("left,right,winner\np,q,left\np,q,d", "Line 3 has winner = 'd'"),
+        ("winner,loser,draw\np,q,32", "Line 2.*draw = '32'"),
+        ("winner,loser\np,q\n\nSmith, J,Bob\nq,p", "Line 4 has more cells"),
+        ("winner,loser,\np,q,\nSmith, J,Bob\n", "Line 3 has more cells"),
+    ],
+)
+def test_stray_letters_and_cells_are_refused(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_log(save(text))
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", ""])
+def test_games_need_no_blank_line_between_them(save, between):
+    game = '[Event "e"]\n[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n1. e4 1-0'
+    assert matches(read_log(save(between.join([game] * 3), "a.pgn"))) == [("a", "b", "left")] * 3
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize(
+    "part", ["winner,loser\np,q\n", "left,right,winner\np,q,left\n", "a,b,wins_a,wins_b\np,q,1,0\n"]
+)
+def test_a_repeated_header_is_skipped_and_counted(save, part, mark):
+    log = read_log(save(part + mark + part))
+    assert (log.names, log.used, log.skipped) == (["p", "q"], 2, 1)
+    assert log.notes == ["Skipped 1 row: the header again (line 3)."]

@@ -65,7 +65,7 @@ class _Source:
         if options and isinstance(source, Result | FitResult):
             raise InputError(f"{next(iter(options))}= is for reading a log, not a result. Leave it out.")
         self._source, self._options = source, options
-        path = getattr(source.log, "path", None) if isinstance(source, FitResult) else source
+        path = source.log.path if isinstance(source, FitResult) else source
         self.path = Path(path) if isinstance(path, str | os.PathLike) else None
 
     @cached_property
@@ -84,11 +84,12 @@ class _Source:
             return self._source._names, self._source._log
         return (self.recording.names, self.recording.log) if self.recording else None
 
-    def standings(self) -> tuple[list[Row], list[str]]:
+    def standings(self) -> tuple[list[Row], list[str], set[str]]:
+        """The rows, the notes on them, and the names of the unsettled items."""
         if isinstance(self._source, Result):
             warning = [] if self._source.signal else [_NO_SIGNAL]
-            return list(self._source.standings), warning + self._source.standings.notes
-        return list(self.fitted), self.fitted.notes
+            return list(self._source.standings), warning + self._source.standings.notes, set()
+        return list(self.fitted), self.fitted.notes, set(self.fitted.unsettled)
 
     def totals(self) -> tuple[Sequence[str], Tally]:
         if isinstance(self._source, Result):
@@ -143,11 +144,13 @@ def _check_target(out: Path, source: Path | None) -> None:
         raise file_error(out, "This is a journal, which an export never overwrites. Give another path.")
 
 
-def _write_standings(rows: list[Row], notes: list[str], path: Path, suffix: str) -> list[str]:
+def _write_standings(
+    rows: list[Row], notes: list[str], unsettled: set[str], path: Path, suffix: str
+) -> list[str]:
     if suffix in (".png", ".svg"):
-        return notes + write_picture(rows, notes, path, suffix[1:])
+        return notes + write_picture(rows, notes, unsettled, path, suffix[1:])
     if suffix == ".md":
-        writers.write_markdown(rows, notes, path)
+        writers.write_markdown(rows, notes, unsettled, path)
     else:
         (writers.write_csv if suffix == ".csv" else writers.write_json_lines)(
             *writers.standings_table(rows), path

@@ -57,13 +57,28 @@ def _read_whole(path: Path, choose: Choose) -> Columns:
     top = table.cells.limit(_TITLE_ROWS).fetchall()
     start, roles = _find_header(path, top, choose)
     _load(table.database, f"(FROM cells WHERE rowid > {start})", roles)
-    table.database.execute("DROP TABLE cells")
 
     def row_place(row: int) -> str:
         number, _ = next(islice(read_table(path).numbered_rows(), start + 1 + row, None))
         return place(path, number)
 
+    stray = f"SELECT min(rowid) FROM cells WHERE rowid > {start} AND {_beyond(top[start])}"
+    [(row,)] = table.database.sql(stray).fetchall()
+    if row is not None:
+        raise file_error(
+            path,
+            f"{row_place(row - start - 1)} has more cells than the header. "
+            f"Put quotes around a name that holds {table.delimiter!r}, or give every column a heading.",
+        )
+    table.database.execute("DROP TABLE cells")
     return Columns(table.database, {role: top[start][index] for role, index in roles.items()}, row_place)
+
+
+def _beyond(header: Sequence[str]) -> str:
+    """SQL for whether a row holds anything to the right of the last heading."""
+    last = max(index for index, heading in enumerate(header) if heading.strip())
+    cells = ", ".join(f"c{index}" for index in range(last + 1, len(header)))
+    return f"trim(concat({cells})) <> ''" if cells else "false"
 
 
 def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
@@ -100,6 +115,8 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
                 f"read_csv({file}, {options}, {CSV_DIALECT}, delim = {quoted(delimiter)}, skip = {start}, "
                 f"header = true, columns = {text_columns([f'c{index}' for index in range(len(header))])})"
             )
+            # The error hands the file to the table reader, which names the line.
+            source = f"(FROM {source} WHERE if({_beyond(header)}, error('stray cell'), true))"
         # A limit keeps DuckDB to one thread, so it is set only where the size of the file allows so many rows.
         if is_gzipped(path) or kind == ".parquet" or path.stat().st_size > _SHORTEST_ROW * MOST_ROWS:
             source = f"(FROM {source} LIMIT {MOST_ROWS + 1})"

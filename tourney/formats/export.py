@@ -5,7 +5,7 @@ import json
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, fields
 from functools import cache
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # Apostrophes already in front get one more, so that taking one away always restores the name.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
+UNSETTLED = "A ? marks a score, and so a place, that the duels do not settle."
 
 
 @contextmanager
@@ -67,12 +68,14 @@ def standings_table(rows: Sequence[Row]) -> tuple[list[str], Iterable[Sequence[A
     return [field.name for field in fields(Row)], map(astuple, rows)
 
 
-def write_markdown(rows: Sequence[Row], notes: Sequence[str], path: Path) -> None:
+def write_markdown(rows: Sequence[Row], notes: Sequence[str], unsettled: Collection[str], path: Path) -> None:
+    notes = [UNSETTLED, *notes] if unsettled else notes
     lines = [
         "| Rank | Name | Score | 95% interval | Wins | Ties | Losses |",
         "|---:|:---|---:|---:|---:|---:|---:|",
         *(
-            f"| {row.rank} | {_markdown_text(row.name)} | {row.score:z.2f} | {row.low:z.2f} to {row.high:z.2f} "
+            f"| {row.rank} | {_markdown_text(row.name)} | {'? ' if row.name in unsettled else ''}"
+            f"{row.score:z.2f} | {row.low:z.2f} to {row.high:z.2f} "
             f"| {row.wins:,} | {row.ties:,} | {row.losses:,} |"
             for row in rows
         ),

@@ -1,6 +1,7 @@
 """The rows of files that are not delimited text: spreadsheets, Parquet, JSON and PGN."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,10 @@ from tourney.formats.files import (
 )
 
 Rows = list[Sequence[Any]]
+
+_TAG = r'\[\w+\s+"'
+# Moves, then a tag: on the next line, or straight after the result where files were joined.
+_GAME_END = re.compile(rf"(?m)(^(?![^\S\n]*(?:{_TAG}|[%;\ufeff])).+\n|1-0|0-1|1/2|\*)\ufeff?(?={_TAG})")
 
 
 def _sheet(path: Path) -> Rows:
@@ -69,7 +74,9 @@ def _records(path: Path, records: list[tuple[int, Any]]) -> Rows:
         if not isinstance(record, dict if keys else list):
             raise file_error(path, f"{place(path, number + 1)} is not a row. Make every row an object.")
         rows += [[]] * (number - len(rows))
-        rows.append([as_text(cell) for cell in (map(record.get, keys) if keys else record)])
+        rows.append(
+            [as_text(cell) for cell in (map(record.get, keys) if isinstance(record, dict) else record)]
+        )
     return rows
 
 
@@ -89,7 +96,7 @@ def _pgn(path: Path) -> Rows:
     import chess.pgn
 
     tags = ["White", "Black", "Result"]
-    games = io.StringIO(read_text(path))
+    games = io.StringIO(_GAME_END.sub(r"\1\n\n", read_text(path)))  # chess ends a game only at a blank line
     rows: Rows = [tags]
     while (game := chess.pgn.read_headers(games)) is not None:
         rows.append(["" if game.get(tag) == "?" else game.get(tag) for tag in tags])  # ? is an unknown player

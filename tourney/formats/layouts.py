@@ -37,7 +37,9 @@ _OUTCOMES: dict[tuple[str, ...], Sequence[tuple[str, ...]]] = {
     ],
 }
 _VAGUE_OUTCOMES = [("result",), ("outcome",)]
-_TIES = [("ties",), ("draws",), ("winnertie",)]
+_TIES = [
+    (word,) for word in ("ties", "draws", "winnertie", "tie", "draw", "tied", "drawn", "istie", "isdraw")
+]
 
 
 def bare(heading: str) -> str:
@@ -70,7 +72,9 @@ def find_roles(header: Sequence[str], options: Mapping[str, str]) -> dict[str, i
         found = any(fill(outcome, _OUTCOMES[outcome]) for outcome in asked or _OUTCOMES)
         found = found or (not asked and fill(("winner",), _VAGUE_OUTCOMES))
     else:
-        found = options.keys() <= {"winner", "loser", "case"} and fill(("winner", "loser"), _WINNER_FIRST)
+        found = options.keys() <= {"winner", "loser", "ties", "case"} and fill(
+            ("winner", "loser"), _WINNER_FIRST
+        )
     if not found:
         raise InputError(
             f"The columns ({', '.join(filter(None, header))[:300]}) are not those of a known log. Name them: "
@@ -80,6 +84,8 @@ def find_roles(header: Sequence[str], options: Mapping[str, str]) -> dict[str, i
     if "first_wins" in roles:
         fill(("ties",), _TIES)
         fill(("more_ties",), [("tiesbothbad",)])
+    elif "loser" in roles:
+        fill(("ties",), _TIES)
     elif "ties" in roles:
         raise InputError("A column of ties goes with counts. Name --first-wins and --second-wins too.")
     if "first" in roles:

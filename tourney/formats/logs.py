@@ -37,6 +37,7 @@ _SKIPPED = {
     State.NO_NAME: "a name is missing",
     State.NO_RESULT: "no result",
     State.ITSELF: "an item against itself",
+    State.HEADER: "the header again",
 }
 
 

@@ -10,7 +10,7 @@ from tourney.formats.layouts import bare, is_one_hot
 MOST_COUNT = 10**9
 _FIRST = {"left", "first", "modela", "home", "h", "white", "1-0"}
 _SECOND = {"right", "second", "modelb", "away", "b", "black", "0-1"}
-_TIE = {"tie", "tied", "draw", "drawn", "d", "x", "=", "tie(bothbad)", "bothbad", "1/2-1/2", "½-½"}
+_TIE = {"tie", "tied", "draw", "drawn", "=", "tie(bothbad)", "bothbad", "1/2-1/2", "½-½"}
 _YES = "('1', '1.0', '1,0', 'true', 'yes', 'y', 't')"
 _NO = "('0', '0.0', '0,0', 'false', 'no', 'n', 'f')"
 _MISSING = "('', 'na', 'n/a', 'nan', 'null', '-')"
@@ -23,6 +23,7 @@ class State(enum.IntEnum):
     NO_RESULT = 3
     ITSELF = 4
     UNREADABLE = 5
+    HEADER = 6
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def define_duels(columns: Columns) -> str:
         SELECT position, a, b, {outcome.side} AS result, {outcome.duels} AS duels,
             {neutral} AS neutral, {case} AS played_on,
             CASE
+                WHEN {_is_header(columns, second)} THEN {State.HEADER}
                 WHEN a IS NULL OR b IS NULL THEN if({blank}, {State.BLANK}, {State.NO_NAME})
                 WHEN result IS NULL THEN if({outcome.missing}, {State.NO_RESULT}, {State.UNREADABLE})
                 WHEN {bad_ground} THEN {State.UNREADABLE}
@@ -87,10 +89,21 @@ def define_duels(columns: Columns) -> str:
     return advice
 
 
+def _is_header(columns: Columns, second: str) -> str:
+    """Whether a row repeats the header, as where files were joined, each maybe with its own BOM."""
+    same = {
+        role: f"trim({_word(role)}, chr(65279) || '\"') = lower({quoted(heading)})"
+        for role, heading in columns.headings.items()
+    }
+    # Most logs have no such name, and are spared the comparison of every row.
+    suspects = f'FROM (SELECT name AS "{second}" FROM names) WHERE {same[second]}'
+    return " AND ".join(same.values()) if columns.database.sql(suspects).fetchall() else "false"
+
+
 def _outcome(columns: Columns) -> Outcome:
     roles = columns.headings
     if "loser" in roles:
-        return Outcome("0", "false", "")
+        return _tie_flag() if "ties" in roles else Outcome("0", "false", "")
     if "first_wins" in roles:
         return _counts(roles)
     if "first_score" in roles:
@@ -147,6 +160,15 @@ def _flag(role: str) -> Outcome:
     )
 
 
+def _tie_flag() -> Outcome:
+    word = _word("ties")
+    return Outcome(
+        f"CASE WHEN {word} IN {_YES} THEN 2 WHEN {word} IN {_NO} OR {word} IN {_MISSING} THEN 0 END",
+        "false",
+        "Write 1 for a tie and 0 otherwise, or rename the column if it does not mark ties.",
+    )
+
+
 def _labels(columns: Columns) -> Outcome:
     """A column that holds the winner's side, or else the winner's name; either way, maybe a word for a tie."""
     database, roles = columns.database, {role: bare(heading) for role, heading in columns.headings.items()}
@@ -165,25 +187,29 @@ def _labels(columns: Columns) -> Outcome:
         roles["winner"] == "ftr" or "h" in words or (roles["first"].startswith("home") and "b" not in words)
     )
     (second if a_is_away else first).add("a")
+    tie = set(_TIE)  # a single letter is a tie only within its own code: H, D, A or 1, X, 2
+    if roles["winner"] == "ftr" or (a_is_away and words & {"h", "a"}):
+        tie.add("d")
     if "2" in words and "0" not in words:
-        first, second = first | {"1"}, second | {"2"}
+        first, second, tie = first | {"1"}, second | {"2"}, tie | {"x"}
     sides = " ".join(
         f"WHEN word IN ({', '.join(map(quoted, sorted(group)))}) THEN {side}"
-        for side, group in enumerate((first, second, _TIE))
+        for side, group in enumerate((first, second, tie))
     )
     database.execute(
         f"CREATE TABLE sides AS SELECT label, named, CASE {sides} END AS side, "
+        f"word IN ({', '.join(map(quoted, sorted(_TIE)))}) AS says_tie, "
         "coalesce(word, '') IN ('', '*') AS unplayed FROM labels"
     )
     join = "LEFT JOIN sides ON winner = label"
     side, advice = "side", "Write left, right or tie. For a column of 1 and 0, name it with --first-won."
     # An item may be called A, 1 or tie, so the reading that explains more rows is taken for all of them.
-    if any(named for _, named in labels) and not words - _TIE <= {roles["first"], roles["second"], None, ""}:
+    only_sides = roles["winner"] == "ftr" or words - _TIE <= {roles["first"], roles["second"], None, ""}
+    if any(named for _, named in labels) and not only_sides:
         [(by_name,)] = database.sql(
-            f"SELECT count(*) FILTER (named IN (a, b) AND side IS DISTINCT FROM 2) >= count(*) FILTER (side < 2) "
-            f"FROM numbered {join}"
+            f"SELECT count(*) FILTER (named IN (a, b)) >= count(side) FROM numbered {join} WHERE NOT says_tie"
         ).fetchall()
         if by_name:
-            side = "(CASE WHEN named = a THEN 0 WHEN named = b THEN 1 WHEN side = 2 THEN 2 END)"
+            side = "(CASE WHEN named = a THEN 0 WHEN named = b THEN 1 WHEN says_tie THEN 2 END)"
             advice = "Write one of the row's two names, or tie."
     return Outcome(side, "coalesce(unplayed, true)", advice, join)

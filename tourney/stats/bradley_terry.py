@@ -74,9 +74,13 @@ class Fit:
         """The low and high ends of each score's 95% interval."""
         margin = Z95 * self.sd
         low, high = self.scores - margin, self.scores + margin
-        if self.anchors.all():
+        graph = self.precision.graph
+        if not self.anchors.all():
+            floor, ceiling = one_sided_limits(graph, self.scores, margin, self.anchors)
+        elif self.learned:
             return low, high
-        floor, ceiling = one_sided_limits(self.precision.graph, self.scores, margin, self.anchors)
+        else:
+            floor, ceiling = _least_lead(graph, 1), -_least_lead(graph, -1)
         return np.clip(floor, low, self.scores), np.clip(ceiling, self.scores, high)
 
 
@@ -117,6 +121,41 @@ def bradley_terry(
         anchors, scores = core, scores - scores[core].mean()
     by_case = None if cases is None else (tally, cases)
     return Fit(scores, float(spread), anchors, advantage, precision, learned, by_case)
+
+
+def _least_lead(graph: PairGraph, sign: int) -> Floats:
+    """The least lead over the mean of an unbeaten item with a chain of wins to every other; else -inf.
+
+    Clopper and Pearson's limits on the gaps, made to hold for all pairs at once, add up along the chains.
+    A `sign` of -1 turns every result round, for a winless item.
+    """
+    pairs, floor = graph.pairs, np.full(graph.n, -np.inf)
+    wins, losses, ties = pairs.records()
+    unbeaten = np.flatnonzero((losses if sign > 0 else wins) + ties == 0)
+    if len(unbeaten) != 1 or graph.n < 2:
+        return floor
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order
+    from scipy.special import betaincinv, logit
+
+    upper, lower = np.r_[pairs.a, pairs.b], np.r_[pairs.b, pairs.a]
+    won, lost = (np.r_[pairs.wins, pairs.losses], np.r_[pairs.losses, pairs.wins])[::sign]
+    halves = np.tile(pairs.ties / 2, 2)
+    beat = won + halves > 0
+    chains = csr_array((np.ones(beat.sum()), (upper[beat], lower[beat])), shape=(graph.n, graph.n))
+    order, above = breadth_first_order(chains, int(unbeaten[0]))
+    if len(order) < graph.n:
+        return floor
+    links = np.flatnonzero(beat & (above[lower] == upper))
+    seat = sign * graph.gaps(np.zeros(graph.n), slice(None))
+    share = betaincinv((won + halves)[links], (lost + halves)[links] + 1, 0.025 / len(pairs.a))
+    lead = np.full(graph.n, -np.inf)
+    np.maximum.at(lead, lower[links], logit(share) - np.r_[seat, -seat][links])
+    lead[order[0]] = 0
+    for item in order[1:]:
+        lead[item] += lead[above[item]]
+    floor[order[0]] = lead.mean()
+    return floor
 
 
 def _fit_advantage(graph: PairGraph, seats: Ints, spread: float, scores: Floats) -> tuple[Advantage, Floats]:
