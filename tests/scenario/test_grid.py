@@ -59,7 +59,7 @@ def test_a_cell_for_every_combination(write):
         (GRID + MEANS + 'algorithm = "knockout"', r"means\[0\].algorithm .* Cup"),
         (GRID + MEANS + "budget = 11", "not in the experiment"),
         (GRID + MEANS.replace("failure", "failures"), "Did you mean 'failure'"),
-        (GRID + "[expect]\nwinner = 3", "expect.winner"),
+        (GRID + "[expect]\nwinner = 3", "expect.winner is about one run"),
     ],
     ids=lambda value: value[-25:],
 )

@@ -63,6 +63,9 @@ def unmet(expect: ExpectTable, result: Result) -> Iterator[str]:
 
 def check_means(expect: ExpectTable, cells: Sequence[Labelled]) -> None:
     """Refuse what an experiment of these cells would never check."""
+    for key, wanted in expect:
+        if wanted is not None and key != "means":
+            raise InputError(f"expect.{key} is about one run. In an experiment, use [[expect.means]].")
     for index, mean in enumerate(expect.means):
         place = f"expect.means[{index}]"
         _check_bounds(mean, place)

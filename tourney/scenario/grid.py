@@ -10,7 +10,7 @@ from tourney.scenario.checks import checked, naming, spelt
 from tourney.scenario.contest import Origin
 from tourney.scenario.expect import check_means, describe
 from tourney.scenario.scenario import assemble
-from tourney.scenario.schema import AlgorithmAxis, Document, ExperimentTable, ModelAxis
+from tourney.scenario.schema import AlgorithmAxis, Document, ExpectTable, ExperimentTable, ModelAxis
 
 _MOST_CELLS = 10_000
 _MOST_RUNS_IN_ALL = 100_000_000
@@ -88,7 +88,7 @@ def _grid(document: Document) -> list[Cell]:
         "experiment": None,
         "models": [],
         "algorithms": [],
-        "expect": document.expect.model_copy(update={"means": []}),
+        "expect": ExpectTable(),
         "seed": document.seed or 0,
     }
     grid = []
