@@ -115,15 +115,17 @@ def _merged(columns: Columns, n: int) -> tuple[Ints, Ints, int, Ints]:
     parts = ("played_on::BIGINT", "a", "b", "neutral::INTEGER", "result")
     case, a, b, neutral, result = map(SQLExpression, parts)
     totals = "first_wins" in columns.headings
-    merged = columns.database.sql(
-        f"SELECT if(state = {State.USED}, {_key(case, a, b, neutral, result, n)}, -(8 * position + state)) AS key, "
-        f"count(*) AS n_rows {', coalesce(sum(duels), 0)::BIGINT AS duels' if totals else ''} FROM duels GROUP BY key"
+    rows = columns.database.sql(
+        f"SELECT if(state = {State.USED}, {_key(case, a, b, neutral, result, n)}, -(8 * position + state)) AS key "
+        f"{', coalesce(duels, 0)::BIGINT AS duels' if totals else ''} FROM duels"
     ).fetchnumpy()
-    keys, sizes = np.asarray(merged["key"]), np.asarray(merged["n_rows"])
-    order = np.argsort(keys)
-    unused, used = np.split(order, [np.count_nonzero(keys < 0)])
-    duels = np.asarray(merged["duels"]) if totals else sizes
-    return keys[used], duels[used], int(sizes[used].sum()) // (3 if totals else 1), -keys[unused][::-1]
+    every = np.asarray(rows["key"])
+    keys, sizes = np.unique(every, return_counts=True)  # several times faster than GROUP BY
+    duels = sizes
+    if totals:
+        duels = np.bincount(np.searchsorted(keys, every), np.asarray(rows["duels"])).astype(np.int64)
+    first = np.searchsorted(keys, 0)
+    return keys[first:], duels[first:], int(sizes[first:].sum()) // (3 if totals else 1), -keys[:first][::-1]
 
 
 def _unpacked(keys: Ints, duels: Ints, n: int) -> tuple[Tally, Bools, Ints]:

@@ -24,10 +24,14 @@ def _independent(mean: Floats, sd: Floats) -> Floats:
     from scipy.special import log_ndtr
 
     edges = np.linspace((mean - 5 * sd).max(), (mean + 5 * sd).max(), _GRID)
+    contends = mean + 5 * sd >= edges[0]
+    mean, sd = mean[contends], sd[contends]
     chances, below = np.zeros(len(mean)), log_ndtr((edges[0] - mean) / sd)
     for edge in edges[1:]:
         above = log_ndtr((edge - mean) / sd)
         rise = above - below
         chances += (np.exp(above.sum()) - np.exp(below.sum())) * rise / max(rise.sum(), 1e-300)
         below = above
-    return np.asarray(chances / chances.sum())
+    everyone = np.zeros(len(contends))
+    everyone[contends] = chances / chances.sum()
+    return everyone
