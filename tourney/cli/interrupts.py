@@ -15,9 +15,6 @@ def on_interrupt(stop: Callable[[], object], abandon: Callable[[], object]) -> I
     Both let the judge clean up. A third signal raises KeyboardInterrupt, in case the loop itself is stuck.
     """
     loop = asyncio.get_running_loop()
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
-        numbers.append(signal.SIGHUP)
     timers: list[asyncio.TimerHandle] = []
     signals = 0
 
@@ -36,11 +33,37 @@ def on_interrupt(stop: Callable[[], object], abandon: Callable[[], object]) -> I
             raise KeyboardInterrupt
         loop.call_soon_threadsafe(respond)
 
-    before = {number: signal.signal(number, interrupt) for number in numbers}
     try:
-        yield
+        with _handling(interrupt):
+            yield
     finally:
         for timer in timers:
             timer.cancel()
-        for number, handler in before.items():
-            signal.signal(number, handler)
+
+
+@contextmanager
+def noting_interrupts() -> Iterator[Callable[[], bool]]:
+    """For code without an event loop: a way to ask whether a signal came. A second raises KeyboardInterrupt."""
+    signals = 0
+
+    def interrupt(*_: object) -> None:
+        nonlocal signals
+        signals += 1
+        if signals > 1:
+            raise KeyboardInterrupt
+
+    with _handling(interrupt):
+        yield lambda: signals > 0
+
+
+@contextmanager
+def _handling(handler: Callable[..., None]) -> Iterator[None]:
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, previous in before.items():
+            signal.signal(number, previous)

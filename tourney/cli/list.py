@@ -13,12 +13,16 @@ from rich.text import Text
 from tourney.algorithms import Algorithm, registry
 from tourney.cli.terminal import Exit, print_json
 from tourney.formats import model_kinds
+from tourney.scenario import json_schema
 from tourney.scenario.files import bundled, read_toml
 
 Entry = dict[str, Any]
 
 
 def main(options: Namespace) -> Exit:
+    if options.schema:
+        print_json(json_schema())
+        return Exit.DONE
     catalogue = {
         "algorithms": [_algorithm(algorithm) for algorithm in registry().values()],
         "models": [_model(kind, factory) for kind, factory in model_kinds().items()],

@@ -1,10 +1,11 @@
 """The commands and their options. Nothing slow is imported here, so that --help is quick."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tourney import __version__
+from tourney.errors import InputError
 
 # Each option is named after the keyword that it sets.
 _SETTINGS: dict[str, tuple[type, str, str]] = {
@@ -71,15 +72,18 @@ def build_parser() -> ArgumentParser:
 
     for goal, summary in _GOALS.items():
         _add_items(command(goal, summary, "items"), goal)
-    run = command("run", "run a scenario and print the result")
+    run = command("run", "run a scenario or a whole experiment, and print the result")
     _add_scenario(run)
     _add_outputs(run)
+    _add_experiment(run)
     watch = command("watch", "watch a scenario live in the terminal")
     _add_scenario(watch)
     watch.add_argument("--paused", action="store_true", help="wait before the first duel")
     _add_fit(command("fit", "fit standings to matches already played, and diagnose them"))
     _add_export(command("export", "write a log's matches, standings, graph or picture to a file"))
-    _add_json(command("list", "list the algorithms, models and bundled scenarios"))
+    catalogue = command("list", "list the algorithms, models and bundled scenarios")
+    catalogue.add_argument("--schema", action="store_true", help="print the JSON Schema of scenario files")
+    _add_json(catalogue)
     return parser
 
 
@@ -88,6 +92,13 @@ def settings(options: Namespace) -> dict[str, Any]:
     return {
         name: getattr(options, name, None) for name in (*_SETTINGS, "deterministic", "journal", "latency")
     }
+
+
+def refuse(options: Namespace, names: Iterable[str], reason: str) -> None:
+    """Options that would have no effect are mistakes."""
+    for name in names:
+        if getattr(options, name) is not None:
+            raise InputError(f"--{name.replace('_', '-')} {reason}. Leave it out.")
 
 
 def judge_keys(options: Namespace) -> dict[str, Any]:
@@ -152,6 +163,22 @@ def _add_scenario(parser: ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCENARIO", help="a TOML file, or a bundled scenario's name")
     parser.add_argument("--latency", type=float, metavar="S", help="how long a simulated duel takes")
     _add_settings(parser, "settings that override the scenario's")
+    replay = parser.add_argument_group("one run of an experiment")
+    replay.add_argument("--row", type=int, metavar="N", help="play the run with this `row` in runs.csv")
+    replay.add_argument(
+        "--model",
+        metavar="LABEL",
+        help="with --algorithm and --budget, pick the cell in which to play --seed",
+    )
+
+
+def _add_experiment(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("a whole experiment")
+    group.add_argument("--runs", type=int, metavar="N", help="the runs in each cell")
+    group.add_argument("--out", metavar="DIR", help="where results are kept (default: SCENARIO-results)")
+    where = group.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="how many processes (default: one a core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
 
 
 def _add_settings(parser: ArgumentParser, heading: str) -> None:

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from dataclasses import asdict
 
 from tourney.api import Result, Tournament
+from tourney.api.clock import run_in_virtual_time
 from tourney.cli.interrupts import on_interrupt
 from tourney.cli.progress import show_progress
 from tourney.cli.report import conclude, print_preview, print_result
@@ -67,7 +68,9 @@ def _outcome(scenario: Scenario, *, watch: bool, paused: bool) -> Result | None:
     if scenario.journal:
         complain(f"Journal: {scenario.journal} ({_starting_point(tournament)})")
     if not (by_hand or watch):
-        return asyncio.run(_finish(tournament))
+        if scenario.virtual:
+            return run_in_virtual_time(_finish(tournament, virtual=True))
+        return asyncio.run(_finish(tournament, virtual=False))
     from tourney.cli import screens
 
     if by_hand:
@@ -76,12 +79,14 @@ def _outcome(scenario: Scenario, *, watch: bool, paused: bool) -> Result | None:
     return screens.watch(scenario, tournament)
 
 
-async def _finish(tournament: Tournament) -> Result:
+async def _finish(tournament: Tournament, *, virtual: bool) -> Result:
     run = asyncio.create_task(tournament.run())
-    progress = asyncio.create_task(show_progress(tournament))
+    # In virtual time nothing is waited for, and redrawing ten times a simulated second would take real ones.
+    progress = None if virtual else asyncio.create_task(show_progress(tournament))
     with on_interrupt(tournament.stop, run.cancel):
         await asyncio.wait([run])
-    progress.cancel()
+    if progress:
+        progress.cancel()
     return await tournament.result() if run.cancelled() else run.result()
 
 

@@ -1,14 +1,20 @@
-"""`tourney run`: play a scenario to its end and print the result."""
+"""`tourney run`: play a scenario to its end, or a whole experiment, and print the result."""
 
 from argparse import Namespace
 
-from tourney.cli.parser import settings
+from tourney.cli.parser import refuse
 from tourney.cli.play import play
+from tourney.cli.single import picks_a_run, single_run
 from tourney.cli.terminal import Exit
-from tourney.scenario import load
+from tourney.scenario import is_experiment, read_document
 
 
 def main(options: Namespace) -> Exit:
-    return play(
-        lambda: load(options.scenario, **settings(options)), dry_run=options.dry_run, as_json=options.json
-    )
+    path, document = read_document(options.scenario)
+    if is_experiment(document) and not picks_a_run(options):
+        from tourney.cli.experiment import run_experiment
+
+        return run_experiment(path, document, options)
+    reason = "is for a whole experiment, and this is one run"
+    refuse(options, ("runs", "workers", "scheduler", "out"), reason)
+    return play(lambda: single_run(path, document, options), dry_run=options.dry_run, as_json=options.json)

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from tourney.cli.parser import settings
 from tourney.cli.play import play
+from tourney.cli.single import single_run
 from tourney.cli.terminal import Exit, has_screen
 from tourney.errors import InputError
-from tourney.scenario import load
+from tourney.scenario import read_document
 
 
 def main(options: Namespace) -> Exit:
@@ -14,4 +14,5 @@ def main(options: Namespace) -> Exit:
         raise InputError(
             f"`tourney watch` needs a terminal. Without one, use `tourney run {options.scenario}`."
         )
-    return play(lambda: load(options.scenario, **settings(options)), watch=True, paused=options.paused)
+    path, document = read_document(options.scenario)
+    return play(lambda: single_run(path, document, options), watch=True, paused=options.paused)

@@ -39,7 +39,6 @@ COLUMNS: dict[str, type] = {
     "regret": float,
     "inversions": float,
     "separation": float,
-    "unmet": str,
     "versions": str,
 }
 _SCHEMA = f"""
@@ -57,6 +56,7 @@ class StoredCell:
     runs: int  # as planned; an interrupted experiment holds fewer
     model_values: dict[str, Any]
     algorithm_values: dict[str, Any]
+    cap: int | None = None  # the algorithm's own limit on duels
 
 
 class Results:
@@ -93,13 +93,6 @@ class Results:
         with _connect(self.folder) as database:
             sums = _sums(database, cell)
         return None if sums is None else averages(sums)
-
-    def unmet(self) -> list[tuple[int, int, str]]:
-        """For each cell with runs that missed [expect]: how many, the row of the first, and what it missed."""
-        query = "SELECT cell, COUNT(*), MIN(run), unmet FROM runs WHERE unmet != '' GROUP BY cell"
-        with _connect(self.folder) as database:
-            found = database.execute(query).fetchall()
-        return [(count, row_number(cell, run, len(self.cells)), text) for cell, count, run, text in found]
 
 
 class Store:
@@ -146,6 +139,11 @@ class Store:
 def row_number(cell: int, run: int, cells: int) -> int:
     """Run by run, so that a row keeps its number when the experiment is extended."""
     return run * cells + cell + 1
+
+
+def cell_and_run(row: int, cells: int) -> tuple[int, int]:
+    run, cell = divmod(row - 1, cells)
+    return cell, run
 
 
 @contextmanager
