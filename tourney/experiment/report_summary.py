@@ -38,6 +38,7 @@ class Summary:
     capped: int
     """The runs that a limit ended, unless the algorithm is meant to spend its budget."""
     ranks: bool
+    """Whether the answer is more than a winner: some run found the best item and was still wrong."""
     measures: dict[str, Estimate]
 
 
@@ -126,7 +127,7 @@ def _summary(results: Results, index: int, runs: Columns) -> Summary:
         delta=delta,
         verdict=None if delta is None else _verdict(samples["failure"] * ~capped, delta, bool(capped.any())),
         capped=int(capped.sum()),
-        ranks=getattr(cell, "goal", None) == "rank",
+        ranks=bool(((runs["recovery"] == 1) & (runs["correct"] == 0)).any()),
         measures={name: (rate_of if name in _RATES else mean_of)(each) for name, each in samples.items()},
     )
 
