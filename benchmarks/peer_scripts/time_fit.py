@@ -8,7 +8,7 @@ import sys
 
 PROGRAMS = {
     "tourney": """
-import tourney.api, duckdb, scipy.sparse.csgraph, scipy.special  # the last three load on first use
+import tourney.api.fit, duckdb, scipy.sparse.csgraph, scipy.special  # the last three load on first use
 best = list(tourney.fit(path))[0].name  # every row, with its interval
 """,
     "evalica": """

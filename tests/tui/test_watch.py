@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from tourney.api import Budget, Tournament
+from tourney.api.tournament import Tournament
+from tourney.engine.budget import Budget
 from tourney.engine.judge import Answer, CallError, Judge, Verdict
 from tourney.models import BradleyTerry
 from tourney.scenario import load

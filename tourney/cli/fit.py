@@ -8,11 +8,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tourney.api import Row, fit
+from tourney.api.fit import fit
 from tourney.cli.parser import LOG_COLUMNS
 from tourney.cli.terminal import Exit, print_json
-from tourney.engine.standings import to_elo
+from tourney.engine.standings import Row, to_elo
 from tourney.errors import InputError
+from tourney.formats.export import UNSETTLED
 from tourney.text import printable
 
 
@@ -36,7 +37,7 @@ def main(options: Namespace) -> Exit:
     unsettled = set(result.unsettled)
     console.print(_table(rows, unsettled, elo=options.elo))
     if any(row.name in unsettled for row in rows):
-        say(["A ? marks a score, and so a place, that the duels do not settle."])
+        say([UNSETTLED])
     if len(rows) < len(result):
         say([f"These are the first {len(rows):,} of {len(result):,} items; --rows 0 shows them all."])
     say(result.notes)

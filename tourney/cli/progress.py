@@ -7,7 +7,8 @@ import sys
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from tourney.api import Snapshot, Tournament
+from tourney.api.snapshot import Snapshot
+from tourney.api.tournament import Tournament
 from tourney.cli.terminal import complain
 from tourney.text import counted, printable
 

@@ -5,7 +5,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tourney.api import Preview, Result
+from tourney.api.preview import Preview
+from tourney.api.result import Result
 from tourney.cli.terminal import Exit, complain
 from tourney.judges.person import Person
 from tourney.scenario import Scenario

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tourney.api import Result, Tournament
+from tourney.api.result import Result
+from tourney.api.tournament import Tournament
 from tourney.cli.interrupts import on_interrupt
 from tourney.errors import TourneyError
 from tourney.scenario import Scenario

@@ -151,7 +151,7 @@ class Broker:
 
     def report(self) -> JudgeReport:
         ledger = self.ledger
-        first, second, ties, skipped = self.log.verdicts
+        first, second, ties, skipped = [0] * 4 if self._simulated else self.log.verdicts
         failures = self.live.desk.failures
         return JudgeReport(
             first, second, ties, skipped, failures, ledger.cost, ledger.input_tokens, ledger.output_tokens

@@ -28,6 +28,9 @@ class Verdict(enum.Enum):
         return {Verdict.FIRST: Verdict.SECOND, Verdict.SECOND: Verdict.FIRST}.get(self, self)
 
 
+FIRST, SECOND, TIE, SKIP = Verdict
+
+
 @dataclass(slots=True)
 class Question:
     """One duel, as a judge sees it."""

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.api import Result
+from tourney.api.result import Result
 from tourney.errors import InputError
 from tourney.scenario.checks import one_of, spelt
 from tourney.scenario.schema import Bounds, ExpectTable, MeanTable

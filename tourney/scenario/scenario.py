@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tourney.api import Budget, Preview, Result, Tournament, preview
 from tourney.api.cues import Cue
 from tourney.api.plan import default_journal
+from tourney.api.preview import Preview, preview
+from tourney.api.result import Result
+from tourney.api.tournament import Tournament
+from tourney.engine.budget import Budget
 from tourney.engine.items import Item
 from tourney.engine.judge import Judge
 from tourney.errors import InputError

@@ -10,7 +10,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Footer, HelpPanel, Static
 
-from tourney.api import Result, Tournament
+from tourney.api.result import Result
+from tourney.api.tournament import Tournament
 from tourney.errors import TourneyError
 from tourney.text import counted, printable
 from tourney.tui.panels import (

@@ -16,7 +16,8 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Footer, ProgressBar, Static
 
-from tourney.api import Result, Tournament
+from tourney.api.result import Result
+from tourney.api.tournament import Tournament
 from tourney.engine.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person

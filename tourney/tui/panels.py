@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable, ProgressBar, Static
 
-from tourney.api import Snapshot
+from tourney.api.snapshot import Snapshot
 from tourney.engine.events import AnchorChanged, CallFailed
 from tourney.engine.standings import Row
 from tourney.text import counted, printable

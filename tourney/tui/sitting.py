@@ -7,7 +7,10 @@ from pathlib import Path
 
 import anyio
 
-from tourney.api import Result, Snapshot, Tournament, undo
+from tourney.api.journals import undo
+from tourney.api.result import Result
+from tourney.api.snapshot import Snapshot
+from tourney.api.tournament import Tournament
 from tourney.engine.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person

@@ -1,0 +1,53 @@
+"""The public surface. Each name is imported on first use."""
+
+from . import models as models
+from .api.calls import probabilities as probabilities
+from .api.calls import rank as rank
+from .api.calls import top as top
+from .api.calls import winner as winner
+from .api.cues import Cue as Cue
+from .api.estimate import estimate as estimate
+from .api.export import export as export
+from .api.fit import FitResult as FitResult
+from .api.fit import fit as fit
+from .api.journals import undo as undo
+from .api.metrics import Metrics as Metrics
+from .api.preview import Preview as Preview
+from .api.preview import preview as preview
+from .api.replay import Replay as Replay
+from .api.result import Result as Result
+from .api.snapshot import Snapshot as Snapshot
+from .api.tournament import Tournament as Tournament
+from .api.training import train_rl_parwis as train_rl_parwis
+from .engine import events as events
+from .engine.arena import Arena as Arena
+from .engine.budget import Budget as Budget
+from .engine.items import Item as Item
+from .engine.judge import FIRST as FIRST
+from .engine.judge import SECOND as SECOND
+from .engine.judge import SKIP as SKIP
+from .engine.judge import TIE as TIE
+from .engine.judge import Verdict as Verdict
+from .engine.standings import Row as Row
+from .engine.standings import Standings as Standings
+from .errors import AlgorithmError as AlgorithmError
+from .errors import InputError as InputError
+from .errors import JournalError as JournalError
+from .errors import JudgeError as JudgeError
+from .errors import TourneyError as TourneyError
+from .formats.items import read_cases as read_cases
+from .formats.items import read_items as read_items
+from .formats.log_model import read_log_model as read_log_model
+from .formats.matrix import read_matrix as read_matrix
+from .formats.ratings import read_ratings as read_ratings
+from .judges.command import Command as Command
+from .judges.llm import LLM as LLM
+from .judges.person import Person as Person
+from .stats.transitivity import transitivity as transitivity
+from .stats.winners import borda_winners as borda_winners
+from .stats.winners import condorcet_winner as condorcet_winner
+from .stats.winners import copeland_winners as copeland_winners
+from .stats.winners import is_epsilon_maximum as is_epsilon_maximum
+from .stats.winners import is_epsilon_ranking as is_epsilon_ranking
+
+__version__: str
