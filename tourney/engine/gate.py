@@ -67,7 +67,9 @@ class Gate:
         finally:
             if price or usage:
                 usage = usage or Usage(price)
-                self._settle(price, replace(usage, cost=price) if flat else usage, receipt)
+                self._settle(
+                    price, replace(usage, cost=price) if flat and usage != Usage() else usage, receipt
+                )
 
     async def _admit(self, price: float) -> int | None:
         cap = self._ledger.budget.cost
