@@ -3,22 +3,20 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from tourney.errors import InputError, suggest
-from tourney.experiment.figures_cost import cost_bars, cost_lines, name_rows, swept_key
-from tourney.experiment.figures_style import Look, panels, save, scale, spans_decades
+from tourney.experiment.figures_cost import BESIDE, cost_bars, cost_lines, name_rows, swept_key
+from tourney.experiment.figures_style import Look, pages, panels, save, scale, spans_decades
 from tourney.experiment.report_summary import Group, groups, labelled
 from tourney.experiment.store import Results
 from tourney.models import Model
 from tourney.stats.metrics import true_ranks
 
 KINDS = ("cost", "curves", "box", "heatmap")
-_PANELS = 9  # a figure with more goes on to another file
 _HEAT_ITEMS = 300
 _Z = 1.96
 _AXES = {
@@ -29,8 +27,6 @@ _AXES = {
     "regret": "Cumulative regret",
     "inversions": "Share of pairs inverted",
 }
-
-T = TypeVar("T")
 
 
 def draw(
@@ -54,8 +50,8 @@ def draw(
     figures = {
         "cost": _costs(found, look),
         "curves": _curves(results, found, look),
-        "box": (_boxes(results, page, look) for page in _pages(found)),
-        "heatmap": (_heat_maps(page, look) for page in _pages(list(models.items()))),
+        "box": (_boxes(results, page, look) for page in pages(found)),
+        "heatmap": (_heat_maps(page, look) for page in pages(list(models.items()))),
     }
     paths = []
     with look.applied():
@@ -65,15 +61,11 @@ def draw(
     return paths
 
 
-def _pages(things: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (things[start : start + _PANELS] for start in range(0, len(things), _PANELS))
-
-
 def _costs(found: Sequence[Group], look: Look) -> Iterator[Figure]:
     if key := swept_key(found):
-        yield cost_lines(found, key, look)
+        yield from cost_lines(found, key, look)
     else:
-        yield from (cost_bars(page, look) for page in _pages(found))
+        yield from (cost_bars(page, look) for page in pages(found))
 
 
 def _curves(results: Results, found: Sequence[Group], look: Look) -> Iterator[Figure]:
@@ -98,6 +90,7 @@ def _curves(results: Results, found: Sequence[Group], look: Look) -> Iterator[Fi
             axes.set_ylim(1 if name.endswith("rank") else 0, min(top, 1.02) if name == "recovery" else top)
             axes.set(ylabel=_AXES[name], xmargin=0)
             axes.grid(axis="y")
+            axes.locator_params(axis="y", integer=name.endswith("rank"), nbins=6, steps=[1, 2, 5, 10])
         for axes in grid[2:]:
             axes.set_xlabel("Duels")
         figure.align_ylabels()
@@ -134,6 +127,8 @@ def _boxes(results: Results, page: Sequence[Group], look: Look) -> Figure:
                 medianprops={"color": colour, "lw": 1.8, "solid_capstyle": "butt"},
                 meanprops={"marker": "o", "mfc": "white", "mec": "0.15", "ms": 2.8, "mew": 0.6},
             )
+            if each.capped and name == "duels":
+                axes.annotate("capped", (values.max(), place), (5, 0), **BESIDE)
         name_rows(axes, group, look)
         scale(axes, "x", log=name == "duels" and spans_decades(means))
         if name == "true_rank":
@@ -161,12 +156,12 @@ def _heat_maps(page: Sequence[tuple[str, Model]], look: Look) -> Figure:
             axes.set(xticks=ranks, yticks=ranks, xlabel="True rank")
             if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
                 axes.set_ylabel("True rank")
-        axes.set_title(look.name(title))
+        look.title(axes, title)
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
     reach = max(0.01, *(float(np.abs(np.asarray(image.get_array()) - 0.5).max()) for image in images))
     for image in images:
         image.set_norm(Normalize(0.5 - reach, 0.5 + reach))
     bar = figure.colorbar(images[0], ax=grid, label="P(row beats column)", aspect=25)
-    bar.outline.set_linewidth(0)  # type: ignore[operator]
+    bar.outline.set_linewidth(0)
     return figure

@@ -1,14 +1,16 @@
 """What answers cost: bars for each model, or lines over a parameter that the models vary."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tourney.experiment.figures_style import Look, brief, panels, scale, spans_decades
+from tourney.experiment.figures_style import Look, brief, pages, panels, scale, spans_decades
 from tourney.experiment.report_summary import Group, Summary, labelled
 
+BESIDE: dict[str, Any] = {"textcoords": "offset points", "va": "center", "size": 7}
 _LABEL = "Mean duels"
 
 
@@ -36,7 +38,7 @@ def cost_bars(groups: Sequence[Group], look: Look) -> Figure:
             axes.barh(place, duels.mean, 0.68, ec=colour, lw=0.6, **filling)  # type: ignore[arg-type]
             axes.plot([max(duels.low, 0), duels.high], [place, place], color="0.15", lw=0.9)
             label = "≥" * bool(each.capped) + brief(duels.mean)
-            axes.annotate(label, (end, place), (3, 0), textcoords="offset points", va="center", size=7)
+            axes.annotate(label, (end, place), (3, 0), **BESIDE)
         name_rows(axes, group, look)
         scale(axes, "x", log=log)
         axes.set_xmargin(0.14)
@@ -55,17 +57,21 @@ def name_rows(axes: Axes, group: Group, look: Look) -> None:
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    axes.set_title(look.name(group.title))
+    look.title(axes, group.title)
 
 
-def cost_lines(groups: Sequence[Group], key: str, look: Look) -> Figure:
+def cost_lines(groups: Sequence[Group], key: str, look: Look) -> Iterator[Figure]:
     families: dict[str, dict[str, list[Summary]]] = {}
     for group in groups:
         for each in group.summaries:
             rest = {name: value for name, value in each.model_values.items() if name != key}
             title = labelled(each.model, rest | ({"budget": each.budget} if each.budget else {}))
             families.setdefault(title, {}).setdefault(each.algorithm, []).append(each)
-    everything = [each for group in groups for each in group.summaries]
+    return (_line_panels(dict(page), key, look) for page in pages(list(families.items())))
+
+
+def _line_panels(families: dict[str, dict[str, list[Summary]]], key: str, look: Look) -> Figure:
+    everything = [each for lines in families.values() for points in lines.values() for each in points]
     log = spans_decades([each.measures["duels"].mean for each in everything])
     figure, grid = panels(len(families), 2.8, sharey=True)
     for axes, (title, lines) in zip(grid, families.items(), strict=True):
@@ -78,7 +84,8 @@ def cost_lines(groups: Sequence[Group], key: str, look: Look) -> Figure:
         ticks = ticks[:: math.ceil(len(ticks) / 8)]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.tick_params(axis="x", which="minor", length=0)
-        axes.set(title=look.name(title), xlabel=look.name(key))
+        look.title(axes, title)
+        axes.set_xlabel(look.name(key))
         axes.grid(axis="y")
     low, high = grid[0].get_ylim()
     grid[0].set_ylim(10 ** math.floor(math.log10(low)) if log else 0, high)

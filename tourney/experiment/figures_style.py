@@ -1,11 +1,12 @@
 """What all figures share: colours, panels, the legend and the files."""
 
 import math
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from matplotlib import style
 from matplotlib.axes import Axes
@@ -42,11 +43,16 @@ _SETTINGS = {
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.3,
     "lines.markersize": 3.8,
+    "figure.constrained_layout.hspace": 0.06,
+    "figure.constrained_layout.wspace": 0.04,
     "legend.frameon": False,
     "text.parse_math": False,
     "pdf.fonttype": 42,  # publishers refuse matplotlib's default, Type 3
 }
+_PANELS = 9  # a figure with more goes on in another file
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+T = TypeVar("T")
 
 
 class Look:
@@ -70,6 +76,11 @@ class Look:
     def name(self, text: str) -> str:
         return _label(text, self._missing)
 
+    def title(self, axes: Axes, text: str) -> None:
+        """Wrapped to the panel's width."""
+        columns = axes.get_gridspec().ncols  # type: ignore[union-attr]
+        axes.set_title("\n".join(map(self.name, textwrap.wrap(text, min(40, 76 // columns), max_lines=3))))
+
     def legend(self, figure: Figure) -> None:
         lines = {line.get_label(): line for axes in figure.axes for line in axes.lines}
         algorithms = [name for name in self._places if name in lines]
@@ -83,6 +94,10 @@ class Look:
         with style.context(["default", _SETTINGS | {"font.family": self._fonts}]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Matplotlib currently does not support")
             yield
+
+
+def pages(things: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (things[start : start + _PANELS] for start in range(0, len(things), _PANELS))
 
 
 def panels(count: int, height: float, *, across: int = 3, **shared: Any) -> tuple[Figure, list[Axes]]:

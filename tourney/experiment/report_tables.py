@@ -93,9 +93,8 @@ def _duels(summary: Summary) -> str:
 def _verdict(summary: Summary) -> str:
     if summary.delta is None:
         return "no guarantee"
-    if summary.verdict in ("within", "above"):
-        return f"{summary.verdict} δ={summary.delta:g}"
-    return summary.verdict or _NONE
+    joint = " " if summary.verdict in ("within", "above") else ", "
+    return f"{summary.verdict}{joint}δ={summary.delta:g}"
 
 
 def _rate(rate: Estimate, digits: int = 3) -> str:
@@ -109,11 +108,6 @@ def _mean(estimate: Estimate, sign: str = "") -> str:
         return _NONE
     reach = estimate.high - estimate.mean
     size = max(abs(estimate.mean), reach)
-    if size >= 1e6:
-        power = int(math.log10(size))
-        spread = f" ±{reach / 10**power:.2f}" if reach > 0 else ""
-        digits = f"{estimate.mean / 10**power:{sign}.2f}{spread}"
-        return f"({digits})e{power}" if spread else f"{digits}e{power}"
     places = 3 if size < 1 else 2 if size < 10 else 1 if size < 100 else 0
     return f"{estimate.mean:{sign}z,.{places}f}" + (f" ±{reach:,.{places}f}" if reach > 0 else "")
 
