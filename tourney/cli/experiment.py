@@ -19,7 +19,7 @@ from tourney.experiment.plan import Experiment
 from tourney.experiment.pools import cores, dask_pool, local_pool
 from tourney.experiment.runner import Progress, Runner
 from tourney.experiment.store import TABLE, Results, open_store
-from tourney.scenario import Document, unmet_means
+from tourney.scenario import Cell, Document, unmet_means
 from tourney.scenario.expect import describe
 from tourney.text import counted, printable
 
@@ -78,6 +78,7 @@ def _play(runner: Runner, options: Namespace, interrupted: Callable[[], bool]) -
 def _conclude(experiment: Experiment, results: Results, *, as_json: bool) -> Exit:
     from tourney.experiment.figures import draw
     from tourney.experiment.report import report
+    from tourney.experiment.report_summary import labelled
 
     findings = report(results)
     unmet = unmet_means(experiment.document.expect, results.cells, results.column)
@@ -86,8 +87,12 @@ def _conclude(experiment: Experiment, results: Results, *, as_json: bool) -> Exi
     else:
         findings.print(Console())
     findings.write(results.folder)
-    firsts = {cell.model: cell for cell in reversed(experiment.cells)}
-    models = {label: experiment.first_model(cell) for label, cell in reversed(firsts.items())}
+    firsts: dict[str, Cell] = {}
+    for cell in experiment.cells:
+        firsts.setdefault(cell.model, cell)
+    models = {
+        labelled(cell.model, cell.model_values): experiment.first_model(cell) for cell in firsts.values()
+    }
     draw(results, results.folder, experiment.figures, models)
     complain(f"{TABLE}, the report and the figures are in {results.folder}.")
     for sentence in unmet:

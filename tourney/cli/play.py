@@ -6,8 +6,9 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import asdict
 
-from tourney.api import Result, Tournament
 from tourney.api.clock import run_in_virtual_time
+from tourney.api.result import Result
+from tourney.api.tournament import Tournament
 from tourney.cli.interrupts import on_interrupt
 from tourney.cli.progress import show_progress
 from tourney.cli.report import conclude, print_preview, print_result
