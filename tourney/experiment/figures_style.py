@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tourney.formats.export import replacing
-from tourney.formats.picture import _fonts, _label
+from tourney.formats.picture import fonts_for, label_of
 
 WIDTH = 6.8  # inches: the text of a two-column paper
 # Okabe and Ito's colours without their faint yellow, then three of Tol's.
@@ -60,7 +60,7 @@ class Look:
 
     def __init__(self, algorithms: Sequence[str], text: str) -> None:
         self._places = {name: place for place, name in enumerate(dict.fromkeys(algorithms))}
-        self._fonts, self._missing = _fonts("".join(map(_label, set(text))))
+        self._fonts, self._missing = fonts_for("".join(map(label_of, set(text))))
 
     def colour(self, algorithm: str) -> str:
         return _COLOURS[self._places[algorithm] % len(_COLOURS)]
@@ -74,7 +74,7 @@ class Look:
         return {"color": self.colour(algorithm), "label": algorithm, **shape}
 
     def name(self, text: str) -> str:
-        return _label(text, self._missing)
+        return label_of(text, self._missing)
 
     def title(self, axes: Axes, text: str) -> None:
         """Wrapped to the panel's width."""

@@ -14,7 +14,7 @@ from rich.text import Text
 from tourney.experiment.report_summary import Group, Summary, groups
 from tourney.experiment.report_tables import Sheet, facts, further_sheets, legend, main_sheets, notes
 from tourney.experiment.store import Results
-from tourney.formats.export import _markdown_text, replacing, write_csv
+from tourney.formats.export import markdown_text, replacing, write_csv
 from tourney.stats.comparison import Estimate
 from tourney.text import printable
 
@@ -99,10 +99,10 @@ class Report:
         yield "# Results"
         yield legend(self.groups)
         for group in self.groups:
-            yield f"## {_markdown_text(group.title)}"
+            yield f"## {markdown_text(group.title)}"
             yield f"{facts(group)}."
             yield from map(_markdown_table, main_sheets(group))
-            yield from map(_markdown_text, notes(group))
+            yield from map(markdown_text, notes(group))
             for sheet in further_sheets(group):
                 yield f"### {sheet.title}"
                 yield _markdown_table(sheet)
@@ -134,5 +134,5 @@ def _table(sheet: Sheet, *, ruled: bool) -> Table:
 
 
 def _markdown_table(sheet: Sheet) -> str:
-    header, *rows = (f"| {' | '.join(map(_markdown_text, row))} |" for row in (sheet.header, *sheet.rows))
+    header, *rows = (f"| {' | '.join(map(markdown_text, row))} |" for row in (sheet.header, *sheet.rows))
     return "\n".join([header, "|:---|" + "---:|" * (len(sheet.header) - 1), *rows])

@@ -74,12 +74,12 @@ def write_markdown(rows: Sequence[Row], notes: Sequence[str], unsettled: Collect
         "| Rank | Name | Score | 95% interval | Wins | Ties | Losses |",
         "|---:|:---|---:|---:|---:|---:|---:|",
         *(
-            f"| {row.rank} | {_markdown_text(row.name)} | {'? ' if row.name in unsettled else ''}"
+            f"| {row.rank} | {markdown_text(row.name)} | {'? ' if row.name in unsettled else ''}"
             f"{row.score:z.2f} | {row.low:z.2f} to {row.high:z.2f} "
             f"| {row.wins:,} | {row.ties:,} | {row.losses:,} |"
             for row in rows
         ),
-        *(f"\n{_markdown_text(note)}" for note in notes),
+        *(f"\n{markdown_text(note)}" for note in notes),
     ]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
 
@@ -116,5 +116,5 @@ def _spreadsheet_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text))

@@ -32,7 +32,7 @@ def write_picture(
     from matplotlib import style
 
     named = rows if len(rows) <= _PAGE else rows[:_LEADERS]
-    fonts, missing = _fonts("".join(_label(row.name) for row in named))
+    fonts, missing = fonts_for("".join(label_of(row.name) for row in named))
     settings = {
         "font.family": [*fonts, "sans-serif"],
         "font.size": 8,
@@ -41,7 +41,7 @@ def write_picture(
         "svg.hashsalt": "tourney",
     }
     spelled = missing if kind == "png" else frozenset()
-    labels = [("? " if row.name in unsettled else "") + _label(row.name, spelled) for row in named]
+    labels = [("? " if row.name in unsettled else "") + label_of(row.name, spelled) for row in named]
     if unsettled:
         notes = [f"{UNSETTLED} An arrow marks what runs off the scale.", *notes]
     with style.context(["default", settings]), warnings.catch_warnings():
@@ -114,17 +114,17 @@ def _draw_intervals(axes: "Axes", rows: Sequence[Row], unsettled: Collection[str
     axes.set_xlim(left, right)
 
 
-def _label(name: str, missing: frozenset[str] = frozenset()) -> str:
+def label_of(name: str, missing: frozenset[str] = frozenset()) -> str:
     """A long name loses its middle, since names often differ only at the end."""
     name = xml_text(name)
     if len(name) > _LONGEST_NAME:
         name = f"{name[: _LONGEST_NAME // 2]}…{name[1 - _LONGEST_NAME // 2 :]}"
     # Empty boxes would make two names look alike.
     spelled = "".join(f"[{ord(letter):X}]" if letter in missing else letter for letter in name)
-    return _label(spelled) if missing else spelled
+    return label_of(spelled) if missing else spelled
 
 
-def _fonts(text: str) -> tuple[list[str], frozenset[str]]:
+def fonts_for(text: str) -> tuple[list[str], frozenset[str]]:
     """The installed fonts that `text` needs, and the characters that none of them has."""
     from matplotlib.font_manager import fontManager, get_font
 

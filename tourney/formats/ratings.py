@@ -1,5 +1,6 @@
 """Models from ratings: a beats b with chance 1 / (1 + exp(b's mean rating - a's))."""
 
+import functools
 import math
 import re
 from collections import Counter
@@ -55,14 +56,9 @@ def read_ratings(
         raise InputError(f"select = {select!r} is unknown. {suggest(str(select), ('most-rated', 'random'))}")
     if not path.is_file():
         raise file_error(path, f"There is no such file. {_SOURCES}")
-    cells = read_table(path).cells
-    try:
-        items, label = _rated_items(cells)
-    except InputError as error:
-        raise file_error(path, str(error)) from None
+    items, label = _read(path.resolve(), path.stat().st_mtime_ns)
     if k > len(items):
         raise file_error(path, f"k is {k}, but the file rates {counted(len(items), 'item')}. Lower k.")
-    items.sort(key=lambda item: (len(item.id), item.id))  # whole numbers sort by value
     if select == "random":
         places = np.random.default_rng(seed).choice(len(items), k, replace=False)
     else:
@@ -75,6 +71,16 @@ def read_ratings(
         f"{name} #{item.id}" if uses[name] > 1 else name for name, item in zip(names, chosen, strict=True)
     ]
     return BradleyTerry([item.mean for item in chosen], names)
+
+
+@functools.lru_cache(maxsize=4)  # an experiment may choose anew from one file for every run
+def _read(path: Path, modified: int) -> tuple[list[_Rated], str]:
+    cells = read_table(path).cells
+    try:
+        items, label = _rated_items(cells)
+    except InputError as error:
+        raise file_error(path, str(error)) from None
+    return sorted(items, key=lambda item: (len(item.id), item.id)), label  # whole numbers sort by value
 
 
 @kind("ratings")

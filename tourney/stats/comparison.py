@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tourney.stats.arrays import Floats
-from tourney.stats.violations import _least_chance
+from tourney.stats.violations import least_chance
 
 LEVEL = 0.05
 
@@ -44,7 +44,7 @@ def rate_of(hits: Floats) -> Estimate:
         return plain
     ones = np.nansum(hits)
     counts = np.array([ones, plain.runs - ones])
-    least = _least_chance(counts, counts[::-1], np.array(LEVEL))
+    least = least_chance(counts, counts[::-1], np.array(LEVEL))
     return plain._replace(low=float(least[0]), high=1 - float(least[1]))
 
 

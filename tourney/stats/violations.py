@@ -108,14 +108,14 @@ def _margin_intervals(counts: Floats, level: Floats, can_tie: bool) -> tuple[Flo
     """d is P(no tie) × (P(win, given no tie) - 1/2), and each factor gets an exact interval."""
     wins, losses, ties = counts
     if not can_tie:
-        return _least_chance(wins, losses, level) - 0.5, 0.5 - _least_chance(losses, wins, level)
+        return least_chance(wins, losses, level) - 0.5, 0.5 - least_chance(losses, wins, level)
     least, most = _margin_intervals(counts, level * (1 - _TIE_SHARE), False)
-    rarely = _least_chance(wins + losses, ties, level * _TIE_SHARE)
-    often = 1 - _least_chance(ties, wins + losses, level * _TIE_SHARE)
+    rarely = least_chance(wins + losses, ties, level * _TIE_SHARE)
+    often = 1 - least_chance(ties, wins + losses, level * _TIE_SHARE)
     return np.minimum(least * rarely, least * often), np.maximum(most * rarely, most * often)
 
 
-def _least_chance(hits: Floats, misses: Floats, level: Floats) -> Floats:
+def least_chance(hits: Floats, misses: Floats, level: Floats) -> Floats:
     """The lower end of the two-sided Clopper-Pearson interval."""
     from scipy.special import betaincinv
 
