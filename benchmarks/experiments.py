@@ -11,10 +11,10 @@ from benchmarks.common import header, row
 
 CHEAP = """
 [experiment]
-budgets = [10]
+budgets = [2]
 [model]
 kind = "constant"
-n = 5
+n = 3
 [algorithm]
 name = "blind"
 """
