@@ -86,14 +86,15 @@ async def test_latency_takes_no_real_time_in_virtual_time():
     import anyio.to_thread
 
     result = await anyio.to_thread.run_sync(
-        run_in_virtual_time, tourney.winner(FIELD, budget=24, latency=3600)
+        run_in_virtual_time, tourney.winner(FIELD, budget=24, latency=3600 * 1000)
     )
-    assert result.seconds == pytest.approx(86_400)
+    assert result.seconds == pytest.approx(86_400_000)
 
 
 @pytest.mark.parametrize(
     ("cue", "message"),
     [
+        ({"do": "withdraw", "at_duel": -1, "item": "ann"}, "0 or more"),
         ({"do": "leave", "at_duel": 1}, "cannot do 'leave'"),
         ({"do": "join", "item": "ann"}, "Say when"),
         ({"do": "stall", "at_duel": 1, "item": "ann"}, "item and lasting"),
@@ -104,3 +105,23 @@ async def test_latency_takes_no_real_time_in_virtual_time():
 async def test_a_script_that_cannot_be_played_is_explained(cue, message):
     with pytest.raises(tourney.InputError, match=message):
         Tournament(FIELD, script=[Cue(**cue)])
+
+
+async def test_moves_follow_their_times_and_not_their_order_in_the_list():
+    moves = Cue("join", at_duel=100, item="ann"), Cue("withdraw", at_duel=20, item="ann")
+    _, result = await told(FIELD, *moves, budget=60, algorithm="parwis")
+    assert (result.standings["ann"].wins > 0, result.standings["ann"].chance) == (True, 0)
+    assert (result.absent, result.missed_cues) == (["ann"], 1)
+
+
+@pytest.mark.parametrize(
+    ("do", "items", "message"),
+    [
+        ("join", "ann bob cy", "fewer than two"),
+        ("withdraw", "ann bob cy di", "every item"),
+        ("join", "ann ann", "twice"),
+    ],
+)
+async def test_impossible_moves_are_refused_before_the_run(do, items, message):
+    with pytest.raises(tourney.InputError, match=message):
+        Tournament(FIELD, script=[Cue(do, at_duel=5, item=item) for item in items.split()])

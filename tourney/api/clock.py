@@ -12,4 +12,6 @@ def run_in_virtual_time(coroutine: Coroutine[Any, Any, T]) -> T:
     import looptime
 
     with asyncio.Runner(loop_factory=looptime.new_event_loop) as runner:
+        # At asyncio's own nanosecond, a timer never comes due once floats are coarser than that: after 194 days.
+        runner.get_loop()._clock_resolution = 1e-6  # type: ignore[attr-defined]
         return runner.run(coroutine)

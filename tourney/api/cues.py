@@ -69,7 +69,6 @@ def check(plan: "Plan") -> list[int]:
         raise InputError("script must be a list of tourney.Cue.")
     if plan.model is None or plan.settings.goal == "probabilities":
         raise InputError("A script needs a model, and the goal winner, top or rank.")
-    first_moves: dict[str, Cue] = {}
     for cue in script:
         if cue.item is not None and str(cue.item) not in names:
             raise InputError(
@@ -79,16 +78,29 @@ def check(plan: "Plan") -> list[int]:
             raise InputError(
                 "Without latency no time passes, so at_seconds never comes. Set latency, or use at_duel."
             )
-        if cue.do in ("join", "withdraw"):
-            first_moves.setdefault(str(cue.item), cue)
-    present = [
-        item for item, name in enumerate(names) if name not in first_moves or first_moves[name].do != "join"
-    ]
-    if len(present) < 1:
+    return _starters(names, [cue for cue in script if cue.do in ("join", "withdraw")])
+
+
+def _starters(names: list[str], moves: list[Cue]) -> list[int]:
+    if len({move.at_duel is None for move in moves}) > 1:
         raise InputError(
-            "Every item joins later, so the run cannot start. Let one be there from the beginning."
+            "Time every join and withdrawal by at_duel, or all by at_seconds, so that their order is known."
         )
-    return present
+    moves = sorted(moves, key=lambda move: move.at_duel or move.at_seconds or 0)
+    first_moves = {str(move.item): move.do for move in reversed(moves)}
+    starters = [item for item, name in enumerate(names) if first_moves.get(name) != "join"]
+    if len(starters) < 2:
+        raise InputError(
+            "The run would start with fewer than two items. Let two be there from the beginning."
+        )
+    present = {names[item] for item in starters}
+    for move in moves:
+        if (str(move.item) in present) == (move.do == "join"):
+            raise InputError(f"{move.item!r} would {move.do} twice in a row. Remove one of the two.")
+        present ^= {str(move.item)}
+        if not present:
+            raise InputError("The script withdraws every item. Leave at least one.")
+    return starters
 
 
 def schedule(plan: "Plan", broker: Broker) -> list[Scheduled]:

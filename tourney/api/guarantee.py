@@ -5,7 +5,6 @@ from decimal import ROUND_UP, Context
 from tourney.algorithms.catalog import Promise
 from tourney.api.plan import Plan
 from tourney.engine.broker import Broker
-from tourney.models.shifted import Shifted
 from tourney.text import counted
 
 _CLAIMS: dict[tuple[Promise | None, str], str] = {
@@ -52,7 +51,7 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
 
 def _shortfall(plan: Plan, broker: Broker) -> str | None:
     algorithm, progress = plan.algorithm, broker.story.progress
-    if isinstance(plan.model, Shifted) and plan.model.changed:
+    if plan.shifted:
         return "The preferences changed during the run."
     if broker.reason:
         return broker.reason

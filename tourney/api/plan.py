@@ -124,6 +124,11 @@ class Plan:
             self.seed = self.transcript.seed
             self.resumed, self.history = len(self.transcript.own), len(self.transcript.history)
 
+    @property
+    def shifted(self) -> bool:
+        """Whether a script has changed the preferences."""
+        return isinstance(self.model, Shifted) and self.model.changed
+
     def close(self) -> None:
         if self.transcript:
             self.transcript.journal.close()

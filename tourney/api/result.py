@@ -14,6 +14,7 @@ from tourney.api.truth import is_correct
 from tourney.engine.broker import Broker
 from tourney.engine.standings import Row, Standings
 from tourney.stats.arrays import Floats
+from tourney.stats.chances import chance_of_best
 from tourney.stats.signal import has_signal
 
 if TYPE_CHECKING:
@@ -73,6 +74,11 @@ class Result:
         return [self._values[item] for item in self._order]
 
     @property
+    def absent(self) -> list[str]:
+        """The names that a script withdrew, or had not yet brought in. They come last in `ranking`."""
+        return [self._names[item] for item in sorted(set(range(len(self._names))) - set(self._present))]
+
+    @property
     def cycle(self) -> list[str]:
         """After stopping as "cycle": names that each beat the next, and the last the first."""
         return [self._names[self._present[item]] for item in self._findings.get("cycle", ())]
@@ -80,9 +86,12 @@ class Result:
     @cached_property
     def standings(self) -> Standings:
         standings = fit_standings(self._names, self._log, self._tiebreak)
-        if chances := self._findings.get("chances"):
+        own, present, fit = self._findings.get("chances"), list(self._present), standings.fit
+        if own or len(present) < len(self._names):
             standings.chances = np.zeros(len(self._names))
-            standings.chances[list(self._present)] = chances()
+            standings.chances[present] = (
+                own() if own else chance_of_best(fit.scores[present], fit.sd[present] ** 2)
+            )
         return standings
 
     @cached_property

@@ -23,13 +23,15 @@ def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[st
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
     elif result.stopped == "done" or (informed and result.stopped != "failed"):
-        if result.goal == "winner" and findings.get("chances"):
+        if result.goal == "winner" and findings.get("chances") and not plan.shifted:
             yield _call(result, findings["unchecked"])
         else:
             yield _headline(result, answer, plan.algorithm.open_ended and result.stopped == "budget")
     yield result.guarantee
     if result.correct is not None and result.duels:
         yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
+    if plan.script and result.absent:
+        yield f"Not in the run at its end, so ranked last: {', '.join(result.absent[:_MOST_NAMES])}."
     if result.missed_cues:
         yield f"The run ended before {counted(result.missed_cues, 'event')} of its script."
     if report := result.judge.sentence():

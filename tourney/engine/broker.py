@@ -30,7 +30,7 @@ from tourney.engine.simulated import SimulatedPlay
 from tourney.engine.story import Story
 from tourney.engine.streams import Streams
 from tourney.engine.transcript import Transcript
-from tourney.errors import AlgorithmError, InputError, TourneyError
+from tourney.errors import AlgorithmError, TourneyError
 from tourney.stats.arrays import Floats
 
 _TURN = 0.002  # seconds of work after which the event loop gets a turn
@@ -136,8 +136,6 @@ class Broker:
 
     def restart(self, items: Collection[int]) -> None:
         """Begin the algorithm again among these items, with the duels so far as history. No call may be out."""
-        if not items:
-            raise InputError("The script withdrew every item. Leave at least one.")
         self.live.flush()
         self._fibers.close()
         self._emit(Restarted(tuple(sorted(items))))
@@ -193,7 +191,10 @@ class Broker:
             if fibers.runnable:
                 await fibers.advance()
                 if not fibers.alive:
-                    return "done"
+                    self.script.fire()  # an item may join at this very duel
+                    if not fibers.alive:
+                        return "done"
+                    continue
             self.changed.set()
             if pacer.active:
                 await pacer.wait()

@@ -75,7 +75,7 @@ class Gate:
         cap = self._ledger.budget.cost
         while not self.closed:
             wait = max(self.paused_until, self._next_slot) - anyio.current_time()
-            if wait > 1e-6:
+            if wait > 1e-5:
                 await self.sleep(wait)
             elif cap is None or math.fsum([self._ledger.cost, price, *self._reserved]) <= cap * (1 + 1e-12):
                 self._next_slot = anyio.current_time() + self._interval
