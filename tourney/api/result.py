@@ -31,6 +31,7 @@ class Result:
 
     def __init__(self, plan: Plan, broker: Broker) -> None:
         self.algorithm = plan.algorithm.name
+        self.parameters = plan.parameters
         self.seed = plan.seed
         self.duels = broker.ledger.duels
         """Repeats from a deterministic judge's memory are not counted."""

@@ -59,7 +59,7 @@ def play_batch(batch: Batch) -> Outcome:
 
 async def _record(scenario: Scenario, run: int, curve_length: int | None, outcome: Outcome) -> None:
     result = await scenario.tournament().run()
-    metrics, parameters = result.metrics, result._plan.parameters
+    metrics, parameters = result.metrics, result.parameters
     assert metrics is not None
     values = metrics.to_json() | {
         "run": run,
