@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not is_interactive():
             parser.print_help()
             return Exit.DONE
-        options = parser.parse_args(["watch", "quickstart"])
+        options = parser.parse_args(["watch"])
     try:
         code: Exit = importlib.import_module(f"tourney.cli.{options.module}").main(options)
         sys.stdout.flush()

@@ -76,8 +76,14 @@ def build_parser() -> ArgumentParser:
     _add_scenario(run)
     _add_outputs(run)
     _add_experiment(run)
-    watch = command("watch", "watch a scenario live in the terminal")
-    _add_scenario(watch)
+    watch = command("watch", "watch a scenario live in the terminal, or replay a journal")
+    watch.add_argument(
+        "scenario",
+        nargs="?",
+        metavar="SCENARIO|JOURNAL",
+        help="a file or a bundled name; none opens the home screen",
+    )
+    _add_overrides(watch)
     watch.add_argument("--paused", action="store_true", help="wait before the first duel")
     _add_fit(command("fit", "fit standings to matches already played, and diagnose them"))
     _add_export(command("export", "write a log's matches, standings, graph or picture to a file"))
@@ -161,6 +167,10 @@ def _add_log(parser: ArgumentParser) -> None:
 
 def _add_scenario(parser: ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCENARIO", help="a TOML file, or a bundled scenario's name")
+    _add_overrides(parser)
+
+
+def _add_overrides(parser: ArgumentParser) -> None:
     parser.add_argument("--latency", type=float, metavar="S", help="how long a simulated duel takes")
     _add_settings(parser, "settings that override the scenario's")
     replay = parser.add_argument_group("one run of an experiment")

@@ -26,7 +26,9 @@ def play(
     as_json: bool = False,
     watch: bool = False,
     paused: bool = False,
+    reseed: Callable[[int], Scenario] | None = None,
 ) -> Exit:
+    """`reseed` builds the scenario again with another seed, for a restart from the screen."""
     with redirect_stdout(sys.stderr):  # what the user's own code prints is no part of the result
         scenario = build()
     if dry_run:
@@ -38,7 +40,7 @@ def play(
         return Exit.DONE
     try:
         with redirect_stdout(sys.stderr):
-            result = _outcome(scenario, watch=watch, paused=paused)
+            result = _outcome(scenario, watch=watch, paused=paused, reseed=reseed)
     except TourneyError as error:
         if error.partial is not None:
             if scenario.judge and error.partial.duels:
@@ -57,7 +59,9 @@ def play(
     return code
 
 
-def _outcome(scenario: Scenario, *, watch: bool, paused: bool) -> Result | None:
+def _outcome(
+    scenario: Scenario, *, watch: bool, paused: bool, reseed: Callable[[int], Scenario] | None
+) -> Result | None:
     """None if the user left the TUI without waiting for a result."""
     by_hand = isinstance(scenario.judge, Person)
     if by_hand and not has_screen():
@@ -77,7 +81,7 @@ def _outcome(scenario: Scenario, *, watch: bool, paused: bool) -> Result | None:
     if by_hand:
         tournament.close()  # the screen makes its own, and another after each undo
         return screens.ask(scenario, show_standings=watch)
-    return screens.watch(scenario, tournament)
+    return screens.watch(scenario, tournament, reseed)
 
 
 async def _finish(tournament: Tournament, *, virtual: bool) -> Result:

@@ -1,6 +1,7 @@
 """Runs that are shown in the TUI. Textual is slow to import, so this module is imported only for them."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,14 +9,38 @@ from tempfile import TemporaryDirectory
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.cli.interrupts import on_interrupt
+from tourney.cli.terminal import Exit
 from tourney.errors import TourneyError
 from tourney.scenario import Scenario
-from tourney.tui.app import WatchApp
+from tourney.text import printable
+from tourney.tui.app import TourneyApp
 from tourney.tui.ask import AskApp
+from tourney.tui.run import RunScreen
+from tourney.tui.sources import LiveSource, ReplaySource
 
 
-def watch(scenario: Scenario, tournament: Tournament) -> Result | None:
-    return asyncio.run(_show(WatchApp(tournament, scenario.title)))
+def watch(scenario: Scenario, first: Tournament, reseed: Callable[[int], Scenario] | None) -> Result | None:
+    def make(seed: int | None) -> Tournament:
+        return first if seed is None or reseed is None else reseed(seed).tournament()
+
+    return asyncio.run(_show(TourneyApp(RunScreen(LiveSource(make, scenario.title)))))
+
+
+def replay(journal: Path, *, paused: bool) -> Exit:
+    source = ReplaySource(journal)
+    if paused:
+        source.pause()
+    asyncio.run(_show(TourneyApp(RunScreen(source))))
+    return Exit.DONE
+
+
+def home() -> Exit:
+    from tourney.tui.home import HomeScreen
+
+    result = asyncio.run(_show(TourneyApp(HomeScreen())))
+    for line in result.summary() if result else ():
+        print(printable(line))
+    return Exit.INTERRUPTED if result and result.stopped == "interrupted" else Exit.DONE
 
 
 def ask(scenario: Scenario, *, show_standings: bool) -> Result | None:
@@ -30,7 +55,7 @@ def ask(scenario: Scenario, *, show_standings: bool) -> Result | None:
         return asyncio.run(_show(app))
 
 
-async def _show(app: WatchApp | AskApp) -> Result | None:
+async def _show(app: TourneyApp | AskApp) -> Result | None:
     with on_interrupt(app.leave, app.leave):
         await app.run_async()
     if app.failure is not None:

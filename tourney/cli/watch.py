@@ -1,18 +1,31 @@
-"""`tourney watch`: play a scenario in the TUI, and leave its result in the terminal."""
+"""`tourney watch`: play a scenario or replay a journal in the TUI. With neither, open the home screen."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from tourney.cli.play import play
 from tourney.cli.single import single_run
 from tourney.cli.terminal import Exit, has_screen
+from tourney.engine.recording import is_journal
 from tourney.errors import InputError
 from tourney.scenario import read_document
 
 
 def main(options: Namespace) -> Exit:
+    replayed = options.scenario is not None and is_journal(Path(options.scenario))
     if not has_screen():
-        raise InputError(
-            f"`tourney watch` needs a terminal. Without one, use `tourney run {options.scenario}`."
-        )
+        instead = f"{'fit' if replayed else 'run'} {options.scenario or 'SCENARIO'}"
+        raise InputError(f"`tourney watch` needs a terminal. Without one, use `tourney {instead}`.")
+    from tourney.cli import screens
+
+    if options.scenario is None:
+        return screens.home()
+    if replayed:
+        return screens.replay(Path(options.scenario), paused=options.paused)
     path, document = read_document(options.scenario)
-    return play(lambda: single_run(path, document, options), watch=True, paused=options.paused)
+    return play(
+        lambda: single_run(path, document, options),
+        watch=True,
+        paused=options.paused,
+        reseed=lambda seed: single_run(path, document, Namespace(**vars(options) | {"seed": seed})),
+    )

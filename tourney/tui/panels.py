@@ -1,171 +1,95 @@
-"""The panels of the watch screen. What each draws is bounded, however long the run."""
+"""Which panels are in view, and where. A large terminal has all six, and a small one two."""
 
-import math
-from collections import deque
-from collections.abc import Sequence
-from typing import ClassVar
+from typing import TypeAlias
 
-from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Vertical, VerticalScroll
-from textual.content import Content
-from textual.coordinate import Coordinate
-from textual.widgets import DataTable, ProgressBar, Static
+from textual.containers import Container
+from textual.events import DescendantFocus, Resize
+from textual.message import Message
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.events import AnchorChanged, CallFailed
-from tourney.engine.standings import Row
-from tourney.text import counted, printable
-from tourney.tui.cells import COLUMNS, cells
+from tourney.tui.feed import Feed
+from tourney.tui.frame import Frame
+from tourney.tui.heatmap import HeatMap
+from tourney.tui.rankings import Rankings
+from tourney.tui.stage import Stage
+from tourney.tui.timeline import Timeline
+from tourney.tui.walk import WalkView
 
-MAX_ROWS = 100
-MAX_CHANGES = 50
-MAX_NAME_WIDTH = 28
+Panel: TypeAlias = Stage | Rankings | Timeline | WalkView | HeatMap | Feed
+
+TITLES = ("Stage", "Rankings", "Anchors", "Match", "Head to head", "Feed")
+STAGE, RANKINGS = 0, 1
+ROOMY_WIDTH, ROOMY_HEIGHT = 130, 36
 
 
-class Gauge(Vertical):
-    """A line of words above a bar."""
+class Panels(Container):
+    DEFAULT_CSS = """
+    Panels { height: 1fr; }
+    Panels > .panel { width: 1fr; height: 1fr; }
+    Panels.pair > #panel-2 { dock: right; width: 42%; height: 100%; }
+    Panels.all {
+        layout: grid; grid-size: 20 2; grid-rows: 2fr 1fr;
+        #panel-1 { column-span: 12; }
+        #panel-2 { column-span: 8; }
+        #panel-3, #panel-4 { column-span: 5; }
+        #panel-5 { column-span: 4; }
+        #panel-6 { column-span: 6; }
+    }
+    """
 
-    def compose(self) -> ComposeResult:
-        yield Static()
-        yield ProgressBar(total=1, show_eta=False)
-
-    def show(self, words: str, share: float | None) -> None:
-        """`share` runs from 0 to 1; None hides the bar."""
-        self.query_one(Static).update(Content(words))
-        bar = self.query_one(ProgressBar)
-        bar.visible = share is not None
-        bar.update(progress=share or 0)
-
-
-class BudgetPanel(Gauge):
-    BORDER_TITLE = "Budget"
-
-    def follow(self, now: Snapshot) -> None:
-        duels, seconds = now.budget.duels, now.budget.seconds
-        words = f"{now.duels:,} of {counted(duels, 'duel')}" if duels else counted(now.duels, "duel")
-        limits = (now.duels, duels), (now.seconds, seconds), (now.cost, now.budget.cost)
-        shares = [used / limit for used, limit in limits if limit]
-        if now.budget.cost:
-            words += f", cost {now.cost:,.4g} of {now.budget.cost:,g}"
-        if seconds:
-            words += f", {now.seconds:.0f} of {seconds:g} s"
-        self.show(words if shares else f"{words}, no limit", max(shares, default=None))
-
-
-class JudgePanel(Static):
-    """How a real judge is behaving, and why the run stands still if it does."""
-
-    BORDER_TITLE = "Judge"
+    class Chosen(Message):
+        """Another panel has the focus."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._failures = 0
-        self._cause = ""
-
-    def follow(self, now: Snapshot) -> None:
-        if now.failures != self._failures:
-            self._failures = now.failures
-            causes = (notice.cause for notice in reversed(now.notices) if isinstance(notice, CallFailed))
-            self._cause = printable(next(causes, ""))
-        judge, rate = now.judge, now.judge.first_seat_rate
-        facts = [] if rate is None else [f"first seat wins {rate:.0%}{' (biased)' * judge.seat_biased}"]
-        facts += [counted(judge.ties, "tie"), counted(now.failures, "failure")]
-        if now.cost:
-            facts.append(f"cost {now.cost:,.4g}")
-        if tokens := judge.input_tokens + judge.output_tokens:
-            facts.append(counted(tokens, "token"))
-        lines = [Content(" · ".join(facts))]
-        if now.waiting > 0 and now.state != "ended":
-            lines.append(
-                Content.styled(f"Waiting {math.ceil(now.waiting):,} s: {self._cause}", "$text-warning")
-            )
-        elif self._cause:
-            lines.append(Content.styled(f"Last failure: {self._cause}", "$text-muted"))
-        self.update(Content("\n").join(lines))
-
-
-class AnchorPanel(Gauge):
-    """The item that the algorithm now takes for the best, and how many rivals it has cleared."""
-
-    BORDER_TITLE = "Anchor"
-
-    def follow(self, now: Snapshot, names: Sequence[str]) -> None:
-        name = "None yet" if now.anchor is None else printable(names[now.anchor])
-        self.show(name, now.cleared / now.claims if now.claims else None)
-        self.border_subtitle = f"{now.cleared:,} of {now.claims:,} cleared" if now.claims else ""
-
-
-class ChangesPanel(VerticalScroll):
-    """Newest first."""
-
-    BORDER_TITLE = "Anchor changes"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._changes: deque[AnchorChanged] = deque(maxlen=MAX_CHANGES)
-        self._read = 0
-
-    def compose(self) -> ComposeResult:
-        yield Static("None yet")
-
-    def follow(self, now: Snapshot, names: Sequence[str]) -> None:
-        unread = now.notices[self._read :]
-        self._read += len(unread)
-        if not (changes := [notice for notice in unread if isinstance(notice, AnchorChanged)]):
-            return
-        self._changes.extendleft(changes)
-        lines = [
-            Content.assemble(
-                (printable(names[change.new]), "bold"),
-                (f"\nduel {change.duel:,}: {printable(change.reason)}", "$text-muted"),
-            )
-            for change in self._changes
-        ]
-        self.query_one(Static).update(Content("\n").join(lines))
-
-
-class StandingsPanel(DataTable[Text]):
-    BORDER_TITLE = "Standings"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "cursor_down", "Down", show=False),
-        Binding("k", "cursor_up", "Up", show=False),
-        Binding("h", "scroll_left", "Left", show=False),
-        Binding("l", "scroll_right", "Right", show=False),
-        Binding("g", "scroll_top", "Top", show=False),
-        Binding("G", "scroll_bottom", "Bottom", show=False),
-    ]
+        self.panels: list[Panel] = [Stage(), Rankings(), Timeline(), WalkView(), HeatMap(), Feed()]
+        for digit, panel in enumerate(self.panels, start=1):
+            panel.id = f"panel-{digit}"
+            panel.add_class("panel")
+        super().__init__(*self.panels)
+        self.chosen = STAGE
+        self.maximised = False
+        self._beside_rankings = STAGE
+        self._turn = 0
 
     def on_mount(self) -> None:
-        self.cursor_type = "row"
-        self.add_columns(*(Text(name, justify="left" if name == "Item" else "right") for name in COLUMNS))
+        self._arrange()
 
-    def show(self, rows: Sequence[Row]) -> None:
-        """Change the cells in place, so that the cursor and the scroll position stay put."""
-        for index in range(min(len(rows), MAX_ROWS)):
-            texts = cells(index + 1, rows[index])
-            texts[COLUMNS.index("Item")].truncate(MAX_NAME_WIDTH, overflow="ellipsis")
-            if index == self.row_count:
-                self.add_row(*texts)
-            for column, (old, new) in enumerate(zip(self.get_row_at(index), texts, strict=True)):
-                if new != old:
-                    self.update_cell_at(
-                        Coordinate(index, column), new, update_width=new.cell_len > old.cell_len
-                    )
-        self.border_subtitle = f"first {MAX_ROWS} of {len(rows):,}" if len(rows) > MAX_ROWS else ""
+    def on_resize(self, _: Resize) -> None:
+        self._arrange()
 
+    def on_descendant_focus(self, event: DescendantFocus) -> None:
+        for index, panel in enumerate(self.panels):
+            if panel.has_focus_within or panel.has_focus:
+                self.chosen = index
+                self.post_message(self.Chosen())
 
-class SummaryPanel(VerticalScroll):
-    """How the run ended. Hidden until it has."""
-
-    def compose(self) -> ComposeResult:
-        yield Static()
-
-    def show(self, title: str, lines: Sequence[str]) -> None:
-        first, *rest = map(printable, lines)
-        self.border_title = title
-        self.query_one(Static).update(
-            Content("\n").join([Content.styled(first, "bold"), *map(Content, rest)])
+    def choose(self, index: int) -> None:
+        self.chosen = index
+        self._arrange()
+        parts = self.panels[index].query("*")
+        target = next(
+            (part for part in (self.panels[index], *parts) if part.focusable and part.display), None
         )
-        self.display = True
+        self.screen.set_focus(target)
+        self.post_message(self.Chosen())
+
+    def toggle_maximised(self) -> None:
+        self.maximised = not self.maximised
+        self._arrange()
+
+    def show(self, frame: Frame, *, in_turn: bool = False) -> None:
+        """`in_turn` brings only one panel up to date, which leaves more time to a run that is flat out."""
+        shown = [panel for panel in self.panels if panel.display]
+        self._turn += 1
+        for panel in [shown[self._turn % len(shown)]] if in_turn else shown:
+            panel.show(frame)
+
+    def _arrange(self) -> None:
+        width, height = self.app.size
+        roomy = width >= ROOMY_WIDTH and height >= ROOMY_HEIGHT
+        if self.chosen != RANKINGS:
+            self._beside_rankings = self.chosen
+        self.set_class(roomy and not self.maximised, "all")
+        self.set_class(not roomy and not self.maximised, "pair")
+        for index, panel in enumerate(self.panels):
+            in_view = roomy or index in (RANKINGS, self._beside_rankings)
+            panel.display = index == self.chosen if self.maximised else in_view

@@ -1,0 +1,47 @@
+"""The keys that work now, and what the screen's words mean."""
+
+from collections import defaultdict
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from tourney.tui.dialogs import Dialog
+
+MOVING = (
+    ("tab shift+tab", "Focus the next or the previous panel"),
+    ("arrows h j k l", "Move; g and G go to the top and the bottom"),
+    ("enter", "Open the item or the match under the cursor"),
+    ("ctrl+p", "Find any action or theme by name"),
+)
+
+
+def actions(screen: Screen[Any]) -> list[tuple[str, Binding, Any]]:
+    """The keys, a binding and its owner for each action that works now. Those without a tooltip are movement."""
+    keys: dict[tuple[str, Any], list[Binding]] = defaultdict(list)
+    for node, binding, enabled, _ in screen.active_bindings.values():
+        if enabled and (binding.tooltip or binding.show) and binding.action != "command_palette":
+            keys[binding.action, node].append(binding)
+    return [
+        (" ".join(dict.fromkeys(map(screen.app.get_key_display, same))), same[0], node)
+        for (_, node), same in keys.items()
+    ]
+
+
+class HelpScreen(Dialog):
+    def __init__(self, about: Screen[Any]) -> None:
+        super().__init__()
+        self._keys = [(keys, each.tooltip or each.description) for keys, each, _ in actions(about)]
+        self._words = about.HELP
+
+    def compose(self) -> ComposeResult:
+        lines = [
+            Content.assemble((f"{keys:>14}  ", "bold $text-accent"), meaning)
+            for keys, meaning in (*self._keys, *MOVING)
+        ]
+        if self._words:
+            lines.append(Content("\n" + self._words))
+        yield self.box("Help", Static(Content("\n").join(lines)))

@@ -1,0 +1,250 @@
+"""Where frames come from: a tournament as it plays, or a journal's record of one."""
+
+import asyncio
+import secrets
+import time
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from tourney.api.journals import PathLike
+from tourney.api.replay import Replay
+from tourney.api.result import Result
+from tourney.api.snapshot import Snapshot
+from tourney.api.tournament import Tournament
+from tourney.engine.events import AnchorChanged
+from tourney.engine.standings import Standings
+from tourney.errors import TourneyError
+from tourney.stats.arrays import Ints
+from tourney.text import counted
+from tourney.tui.frame import Frame
+
+PACES = (0.5, 1, 2, 5, 10, 30, 100, 300, 1000, None)  # steps a second; None is flat out
+WARM_UP = (1, 2, 5, 10, 30, 100)
+WARM_UP_SECONDS = 4.0  # at each of those paces
+FIT_SHARE = 0.12
+TICK_SECONDS = 0.05
+
+
+class Source(ABC):
+    """`play()` moves the run on, and `keep_fitted()` keeps the standings up with it. Run them side by side."""
+
+    title: str
+    algorithm: str
+    goal: str
+    simulated = False
+    standings: Standings | None = None
+    truth: Ints | None = None
+    automatic = False
+    """Whether the pace is still rising by itself."""
+    pace: float | None = None
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot: ...
+    @abstractmethod
+    async def play(self) -> None: ...
+    @abstractmethod
+    def pause(self) -> None: ...
+    @abstractmethod
+    def resume(self) -> None: ...
+    @abstractmethod
+    def step(self) -> None: ...
+    @abstractmethod
+    def summary(self) -> list[str]:
+        """How the run ended. Empty until it has."""
+
+    def frame(self) -> Frame:
+        return Frame(self.snapshot(), self.algorithm, self.goal, self.standings, self.truth)
+
+    def set_pace(self, pace: float | None, *, automatic: bool = False) -> None:
+        self.pace, self.automatic = pace, automatic
+
+    def change_pace(self, rungs: int) -> None:
+        self.set_pace(PACES[max(0, min(PACES.index(self.pace) + rungs, len(PACES) - 1))])
+
+    async def keep_fitted(self) -> None:
+        fitted = 0
+        while True:
+            now, seconds = self.snapshot(), 0.0
+            if now.matches != fitted and self._wants_fit():
+                fitted = now.matches
+                standings, seconds = await asyncio.to_thread(_timed_fit, now) if fitted else (None, 0.0)
+                if self._wants_fit():
+                    self.standings = standings
+            await asyncio.sleep(max(2 * TICK_SECONDS, seconds * (1 / FIT_SHARE - 1)))
+
+    def _wants_fit(self) -> bool:
+        return True
+
+    async def _warm_up(self) -> None:
+        """Start slowly and gather speed: one algorithm takes five steps in all, and another 50,000."""
+        for pace in WARM_UP[1:]:
+            played = 0.0
+            while played < WARM_UP_SECONDS:
+                await asyncio.sleep(WARM_UP_SECONDS / 8)
+                played += WARM_UP_SECONDS / 8 * (self.snapshot().state == "running")
+            if not self.automatic:
+                return
+            self.set_pace(pace, automatic=pace != WARM_UP[-1])
+
+
+def _timed_fit(now: Snapshot) -> tuple[Standings, float]:
+    began = time.thread_time()
+    return _worked_out(now.standings()), time.thread_time() - began
+
+
+def _worked_out(standings: Standings) -> Standings:
+    standings.row(0)  # intervals and chances are found on first use, which must not be while drawing
+    return standings
+
+
+class LiveSource(Source):
+    """`make_tournament` gets None for the first run, and a new seed for each restart."""
+
+    def __init__(self, make_tournament: Callable[[int | None], Tournament], title: str) -> None:
+        self.title = title
+        self._make_tournament = make_tournament
+        self._adopt(make_tournament(None))
+        if self.simulated:
+            self.set_pace(WARM_UP[0], automatic=True)
+
+    def _adopt(self, tournament: Tournament) -> None:
+        self.tournament = tournament
+        self.algorithm, self.goal = tournament.algorithm.name, tournament.goal
+        self.simulated = tournament.simulated
+        self.result: Result | None = None
+        self.failure: TourneyError | None = None
+        self.standings = None
+        self._summary: list[str] = []
+        self._run: asyncio.Task[Result] | None = None
+
+    def restart(self) -> None:
+        """Make ready a run with a new seed. The last `play()` must have returned."""
+        self._adopt(self._make_tournament(secrets.randbelow(1_000_000)))
+        self.set_pace(WARM_UP[0] if self.automatic else self.pace, automatic=self.automatic)
+        self.show_truth(self.truth is not None)
+
+    def show_truth(self, shown: bool) -> None:
+        self.truth = self.tournament.true_ranks() if shown else None
+
+    async def play(self) -> None:
+        """Leaves `result` or `failure` set."""
+        self._run = run = asyncio.create_task(self.tournament.run())
+        warming = asyncio.create_task(self._warm_up())
+        try:
+            await asyncio.wait([run])
+            self.result = result = await self.tournament.result() if run.cancelled() else run.result()
+            self.standings, self._summary = await asyncio.to_thread(_conclusions, result)
+        except TourneyError as error:
+            self.failure, self._summary = error, ["The run failed", str(error)]
+        finally:
+            run.cancel()
+            warming.cancel()
+
+    def stop(self) -> None:
+        """End once the calls under way have finished."""
+        self.tournament.stop()
+
+    def abandon(self) -> None:
+        """End now. The answers so far still make a result."""
+        if self._run:
+            self._run.cancel()
+
+    def snapshot(self) -> Snapshot:
+        return self.tournament.snapshot()
+
+    def pause(self) -> None:
+        self.tournament.pause()
+
+    def resume(self) -> None:
+        self.tournament.resume()
+
+    def step(self) -> None:
+        self.tournament.step()
+
+    def set_pace(self, pace: float | None, *, automatic: bool = False) -> None:
+        super().set_pace(pace, automatic=automatic)
+        self.tournament.pace = pace
+
+    def summary(self) -> list[str]:
+        return self._summary
+
+    def _wants_fit(self) -> bool:
+        return self.result is None  # a result has standings of its own
+
+
+def _conclusions(result: Result) -> tuple[Standings, list[str]]:
+    return _worked_out(result.standings), [*result.summary(), *result.standings.notes]
+
+
+class ReplaySource(Source):
+    """A step is one match."""
+
+    def __init__(self, journal: PathLike) -> None:
+        self.journal = Path(journal)
+        self.replay = Replay(journal)
+        recording = self.replay.recording
+        self.title = self.journal.stem
+        self.algorithm, self.goal = recording.settings["algorithm"], recording.settings["goal"]
+        self._changes = [each.match for each in recording.log.notices if isinstance(each, AnchorChanged)]
+        self._now = self.replay.snapshot(0)
+        self._paused = False
+        self.set_pace(WARM_UP[0], automatic=True)
+
+    def snapshot(self) -> Snapshot:
+        held = self._paused or self._now.state == "ended"
+        return self._now if held else replace(self._now, state="running")
+
+    async def play(self) -> None:
+        """Never returns, since a seek can leave the end again."""
+        warming = asyncio.create_task(self._warm_up())
+        due = 0.0
+        try:
+            while True:
+                await asyncio.sleep(TICK_SECONDS)
+                if self.snapshot().state == "running":
+                    due += TICK_SECONDS * self.pace if self.pace else self.replay.matches
+                    matches, due = divmod(due, 1)
+                    self.seek(int(matches))
+        finally:
+            warming.cancel()
+
+    def seek(self, matches: int) -> None:
+        """Move by so many matches; backwards if negative."""
+        if matches:
+            self._now = self.replay.snapshot(self._now.matches + matches)
+
+    def jump(self, direction: int) -> bool:
+        """Pause at the next change of anchor, or with -1 the previous. False if there is none."""
+        here = self._now.matches
+        index = bisect_right(self._changes, here) if direction > 0 else bisect_left(self._changes, here) - 1
+        if found := 0 <= index < len(self._changes):
+            self.pause()
+            self.seek(self._changes[index] - here)
+        return found
+
+    def pause(self) -> None:
+        self._paused = True
+
+    def resume(self) -> None:
+        self._paused = False
+
+    def step(self) -> None:
+        self.pause()
+        self.seek(1)
+
+    def summary(self) -> list[str]:
+        now, outcome = self._now, self.replay.recording.outcome
+        if now.state != "ended":
+            return []
+        among = f"{counted(now.duels, 'duel')} among {counted(len(now.names), 'item')}"
+        cost = f"{among}, by {self.algorithm}, with seed {now.seed}."
+        if outcome is None:
+            return ["The record stops here", "This run was killed, or is still going.", cost]
+        label = "Winner" if self.goal == "winner" else "Best first"
+        if outcome["stopped"] in ("interrupted", "failed"):
+            label = "Leading"
+        best = [now.names[item] for item in now.proposal[: 1 if self.goal == "winner" else 8]]
+        return [f"{label}: {', '.join(best)}" if best else "No answer was given", outcome["guarantee"], cost]
