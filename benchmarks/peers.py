@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tourney
 from benchmarks.common import header, row
-from tourney.models import Constant
+from tourney.models import Constant, Contextual
 
 CACHE = Path.home() / ".cache" / "tourney" / "peers"
 SCRIPTS = Path(__file__).parent / "peer_scripts"
@@ -59,4 +59,28 @@ def duelpy(scale):
         row(case["algorithm"], case["n"], f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:,.1f}×")
 
 
-PARTS = [duelpy]
+async def our_milliseconds(algorithm, n, budget, seconds):
+    await tourney.winner(Contextual(3), algorithm=algorithm)
+    start, runs = time.process_time(), 0
+    while time.process_time() - start < seconds:
+        await tourney.winner(
+            Contextual(n, explained=0, seed=runs), algorithm=algorithm, budget=budget, seed=runs
+        )
+        runs += 1
+    return 1000 * (time.process_time() - start) / runs
+
+
+def dueling_bandit(scale):
+    """Milliseconds of processor time a run, with 4 duels an item."""
+    names = ("parwis", "contextual-parwis", "double-ts", "blind")
+    cases = [
+        {"algorithm": name, "n": n, "budget": 4 * n, "seconds": scale} for name in names for n in (20, 100)
+    ]
+    times = run_peer("time_dueling_bandit.py", ["dueling-bandit==0.1.1"], cases)
+    header("Algorithm", "n", "dueling-bandit 0.1.1", "tourney", "Ratio")
+    for case, theirs in zip(cases, times, strict=True):
+        ours = asyncio.run(our_milliseconds(**case))
+        row(f"`{case['algorithm']}`", case["n"], f"{theirs:,.1f}", f"{ours:,.1f}", f"{theirs / ours:,.1f}×")
+
+
+PARTS = [duelpy, dueling_bandit]

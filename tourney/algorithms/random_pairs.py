@@ -36,7 +36,12 @@ async def blind(arena: Arena) -> None:
 
     This is Bhandari's Random. It names the best item one time in n, whatever it sees.
     """
-    await _play(arena, lambda _: arena.rng.permutation(arena.n))
+    arena.propose(arena.items)
+    if arena.deterministic or arena.n == 1:
+        return await _play(arena, lambda _: np.array(arena.items))
+    while True:  # no result changes anything, so the duels can go out together
+        a, step = arena.rng.integers([[0], [1]], arena.n, size=(2, 4 * arena.n))
+        await arena.round(a, (a + step) % arena.n)
 
 
 async def _play(arena: Arena, rank: Callable[[Scoreboard], Ints]) -> None:
