@@ -1,0 +1,200 @@
+"""Dialogs for one item's record and for one match's duels. Each keeps to the moment it was opened."""
+
+from typing import ClassVar
+
+import numpy as np
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from tourney.api.snapshot import Snapshot
+from tourney.engine.judge import Answer, Call, Verdict
+from tourney.text import counted, printable
+from tourney.tui.frame import Frame
+from tourney.tui.line_panel import Line, LinePanel, fit
+from tourney.tui.row_list import RowList
+from tourney.tui.statuses import Statuses
+from tourney.tui.walk import Chart, WalkView, match_chart
+
+
+class Details(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Close")]
+    AUTO_FOCUS = "RowList"
+    DEFAULT_CSS = """
+    Details {
+        align: center middle;
+        & > Vertical {
+            width: 96%; max-width: 110; height: 96%; max-height: 38; padding: 0 1;
+            background: $surface; border: round $primary;
+            border-title-color: $text; border-title-style: bold; border-subtitle-color: $text-muted;
+        }
+        & .facts { padding: 0 1; }
+        & #reason {
+            height: 5; padding: 0 1; scrollbar-size-vertical: 1;
+            border: round $foreground 25%; border-title-color: $text-muted;
+            &:focus { border: round $accent; }
+        }
+    }
+    """
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__()
+        self.frame = frame
+
+    def box(self, title: str) -> Vertical:
+        box = Vertical()
+        box.border_title, box.border_subtitle = Content(printable(title)), "esc to close"
+        return box
+
+    def on_mount(self) -> None:
+        for panel in self.query(LinePanel):
+            panel.show(self.frame)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.dismiss()
+
+
+class Opponents(RowList):
+    """Most played first."""
+
+    BORDER_TITLE = "Opponents"
+    EMPTY = "It has played no duel yet."
+    HEADED = True
+
+    def __init__(self, now: Snapshot, item: int) -> None:
+        super().__init__()
+        rows = np.concatenate([now.log.history, now.log.rows(0, now.matches)])
+        played = np.flatnonzero((rows[:, :2] == item).any(axis=1))
+        rows = np.where(rows[played, :1] == item, rows[played], rows[played][:, [1, 0, 3, 2, 4]])
+        self._records = np.zeros((len(now.names), 3), dtype=np.int64)
+        np.add.at(self._records, rows[:, 1], rows[:, 2:])
+        self._last_match = dict(
+            zip(rows[:, 1].tolist(), (played - len(now.log.history)).tolist(), strict=True)
+        )
+        duels = self._records.sum(axis=1)
+        self._rivals = np.argsort(-duels, kind="stable")[: np.count_nonzero(duels)].tolist()
+        self.total: list[int] = self._records.sum(axis=0).tolist()
+
+    def follow(self, frame: Frame) -> None:
+        self.recount(len(self._rivals))
+        self.caption("enter opens their last match" if self.count else "")
+
+    def header(self, frame: Frame, width: int) -> Line:
+        return [(fit("Against", width - 44) + f"{'Won':>10}{'Lost':>10}{'Tied':>7}{'Share':>6}", "muted")]
+
+    def row(self, frame: Frame, index: int, width: int) -> Line:
+        rival = self._rivals[index]
+        wins, losses, ties = self._records[rival].tolist()
+        share = (wins + ties / 2) / (wins + losses + ties)
+        filled = round(10 * share)
+        return [
+            (fit(frame.now.names[rival], width - 44), "plain"),
+            (f"{wins:>10,}{losses:>10,}{ties:>7,}{share:>6.0%} ", "plain"),
+            ("━" * filled, "good" if wins > losses else "bad" if wins < losses else "plain"),
+            ("─" * (10 - filled), "faint"),
+        ]
+
+    def choose(self, frame: Frame, index: int) -> None:
+        match = self._last_match[self._rivals[index]]
+        if match < 0:
+            self.notify("They met only in an earlier run.")
+        else:
+            self.app.push_screen(MatchDetails(frame, match))
+
+
+class ItemDetails(Details):
+    def __init__(self, frame: Frame, item: int) -> None:
+        super().__init__(frame)
+        self.item = item
+
+    def compose(self) -> ComposeResult:
+        frame, now, statuses = self.frame, self.frame.now, Statuses()
+        opponents = Opponents(now, self.item)
+        wins, losses, ties = opponents.total
+        statuses.follow(now)
+        facts = [f"Won {wins:,}, lost {losses:,}, tied {ties:,}", statuses.of(self.item, now)[1]]
+        if frame.truth is not None:
+            facts.append(f"true rank {frame.truth[self.item]:,}")
+        lines = [" · ".join(filter(None, facts))]
+        if frame.standings is not None:
+            row = frame.standings.row(self.item)
+            lines.append(f"Rank {row.rank:,} of {len(now.names):,} · chance of being best {row.chance:.1%}")
+            lines.append(f"Score {row.score:+z.2f}, 95% interval {row.low:+z.2f} to {row.high:+z.2f}")
+        with self.box(now.names[self.item]):
+            yield Static(Content("\n".join(lines)), classes="facts")
+            yield opponents
+
+
+class MatchWalk(WalkView, can_focus=False):
+    def __init__(self, match: int) -> None:
+        super().__init__()
+        self._match = match
+
+    def chart(self, now: Snapshot) -> Chart:
+        return match_chart(now, self._match)
+
+    def action_choose(self) -> None:
+        """Its details are already open."""
+
+
+class Duels(RowList):
+    BORDER_TITLE = "Duels"
+    HEADED = True
+
+    def __init__(self, calls: list[Call], reason: Static) -> None:
+        super().__init__()
+        self._calls, self._reason = calls, reason
+
+    def follow(self, frame: Frame) -> None:
+        self.recount(len(self._calls))
+        self.moved()
+
+    def moved(self) -> None:
+        lines = self._answer(self.cursor).reason.expandtabs().splitlines() or ["The judge gave none."]
+        self._reason.update(Content("\n".join(map(printable, lines))))
+
+    def header(self, frame: Frame, width: int) -> Line:
+        seats = "".join(f" {fit(seat, width // 4)}" for seat in ("  First seat", "  Second seat"))
+        return [(f"{'#':>5}{'Case':>6}{seats} Winner  Reason", "muted")]
+
+    def row(self, frame: Frame, index: int, width: int) -> Line:
+        call, answer = self._calls[index], self._answer(index)
+        line = [(f"{index + 1:>5}{call.case + 1:>6}", "muted")]
+        for item, seat in ((call.first, Verdict.FIRST), (call.second, Verdict.SECOND)):
+            mark, ink = ("✓", "good") if answer.value is seat else (" ", "plain")
+            line.append((f" {mark} {fit(frame.now.names[item], width // 4 - 2)}", ink))
+        reason = printable(" ".join(answer.reason[: 4 * width].split()))
+        return [*line, (f" {answer.value.value:<8}", "plain"), (reason, "muted")]
+
+    def _answer(self, index: int) -> Answer:
+        answer = self._calls[index].answer
+        assert answer is not None  # only answered duels are logged
+        return answer
+
+
+class MatchDetails(Details):
+    def __init__(self, frame: Frame, match: int) -> None:
+        super().__init__(frame)
+        self.match = match
+
+    def compose(self) -> ComposeResult:
+        log = self.frame.now.log
+        calls, counts = log.duels_of(self.match), log.rows(self.match, self.match + 1)[0, 2:].tolist()
+        with self.box(f"Match {self.match + 1:,} · {counted(sum(counts), 'duel')}"):
+            if len(calls) != 1:
+                yield MatchWalk(self.match)
+            if not calls:
+                drawn = "" if self.match in log.rules else " Its duels are drawn in a random order."
+                yield Static(f"A simulated match has no seats, cases or reasons.{drawn}", classes="facts")
+                return
+            reason = Static()
+            yield Duels(calls, reason)
+            if any(call.answer and call.answer.reason for call in calls):
+                with VerticalScroll(id="reason") as pane:
+                    pane.border_title = "Reason"
+                    yield reason

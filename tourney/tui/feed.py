@@ -1,0 +1,58 @@
+"""Every match of the run, the newest last."""
+
+from collections.abc import Hashable
+
+from tourney.tui.frame import Frame, MatchChosen
+from tourney.tui.line_panel import Line, fit
+from tourney.tui.row_list import RowList
+
+_WIDEST_NAME = 28
+
+
+class Feed(RowList):
+    BORDER_TITLE = "Matches"
+    EMPTY = "Matches appear here as they finish."
+    FOLLOWS = True
+
+    _digits = 1
+
+    def stamp(self, frame: Frame) -> Hashable:
+        return frame.now.matches
+
+    def forget(self) -> None:
+        self._digits = 1
+
+    def follow(self, frame: Frame) -> None:
+        now = frame.now
+        self.recount(now.matches)
+        self._widen(frame)
+
+    def moved(self) -> None:
+        if self.frame:
+            self._widen(self.frame)
+
+    def row(self, frame: Frame, index: int, width: int) -> Line:
+        now = frame.now
+        a, b, wins, losses, ties = now.log.rows(index, index + 1)[0].tolist()
+        if wins < losses:
+            a, b, wins, losses = b, a, losses, wins
+        number = f"{index + 1:>{len(f'{self.count:,}')},} "
+        score = f" {wins:>{self._digits},}{'=' if wins == losses else '-'}{losses:<{self._digits},} "
+        tied = f" {ties:,} tied" if ties else ""
+        room = min((width - len(number) - len(score)) // 2, _WIDEST_NAME)
+        return [
+            (number, "muted"),
+            (fit(now.names[a], room, right=True), "good" if wins > losses else "plain"),
+            (score, "plain"),
+            (fit(now.names[b], room - len(tied)), "muted" if wins > losses else "plain"),
+            (tied, "muted"),
+        ]
+
+    def choose(self, frame: Frame, index: int) -> None:
+        self.post_message(MatchChosen(index))
+
+    def _widen(self, frame: Frame) -> None:
+        """The score column only grows, so that names keep still."""
+        reach = self.size.height
+        near = frame.now.log.rows(max(self.cursor - reach, 0), min(self.cursor + reach, self.count))
+        self._digits = max(self._digits, len(f"{near[:, 2:4].max(initial=0):,}"))

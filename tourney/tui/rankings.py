@@ -1,0 +1,184 @@
+"""Every item, best first, with its interval on an axis that all share."""
+
+import math
+from collections.abc import Hashable
+from typing import ClassVar
+
+import numpy as np
+from rich.cells import cell_len
+from textual import events
+from textual.binding import Binding, BindingType
+
+from tourney.engine.standings import Standings
+from tourney.stats.arrays import Ints
+from tourney.tui.frame import Frame, ItemChosen
+from tourney.tui.line_panel import Line, fit
+from tourney.tui.row_list import RowList
+from tourney.tui.statuses import Statuses
+
+_COLUMNS = {"True": 5, "Best": 5, "bar": 10, "Move": 5, "Score": 6, "Status": 11, "Won": 8, "Lost": 8}
+"""With their widths. The last are the first to give way."""
+_FIGURES = ("Score", "Best", "Won", "Lost", "True")
+_NAME_WIDTHS = 12, 28  # what a long name is sure of, and the most it gets
+_ROOMY_BAR = 18
+
+
+class Rankings(RowList):
+    BORDER_TITLE = "Rankings"
+    EMPTY = "The items appear here when the run starts."
+    HEADED = True
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "find", "Find", show=False, tooltip="Type part of a name; up and down visit matches")
+    ]
+
+    _sought: str | None = None
+
+    def stamp(self, frame: Frame) -> Hashable:
+        return id(frame.standings), frame.truth is None, frame.now.notice_count, frame.now.state
+
+    def forget(self) -> None:
+        self._statuses = Statuses()
+        self._standings: Standings | None = None
+        self._order: Ints = np.arange(0)
+
+    def follow(self, frame: Frame) -> None:
+        names = frame.now.names
+        if not len(self._order):
+            self._order, self._moves = np.arange(len(names)), np.zeros(len(names), dtype=np.int64)
+            self._longest = max(len("Item"), *map(cell_len, names))
+        if frame.standings is not None and frame.standings is not self._standings:
+            self._take(frame.standings)
+        self._statuses.follow(frame.now)
+        self._widths = self._share_out(self.size.width - 3, frame.truth is not None)
+        self.recount(len(names))
+
+    def header(self, frame: Frame, width: int) -> Line:
+        widths = self._widths
+        text = "#".rjust(widths["#"]) + "   " + "Item".ljust(widths["Item"])
+        text += " Move" * ("Move" in widths)
+        if "bar" in widths:
+            text += " " + self._axis_label(widths["bar"] - 1)
+        text += "".join(title.rjust(widths[title]) for title in _FIGURES if title in widths)
+        return [(text + "  Status" * ("Status" in widths), "muted")]
+
+    def row(self, frame: Frame, index: int, width: int) -> Line:
+        item, widths = int(self._order[index]), self._widths
+        mark, status, ink = self._statuses.of(item, frame.now)
+        body = "muted" if ink == "muted" else "plain"
+        line = [
+            (f"{index + 1:>{widths['#']}} ", "muted"),
+            (f"{mark} ", ink),
+            (fit(frame.now.names[item], widths["Item"]), ink if ink == "good" else body),
+        ]
+        if "Move" in widths:
+            move = int(self._moves[item])
+            arrow = f"{'▲' if move > 0 else '▼'}{min(abs(move), 999)}" if move else ""
+            line.append((f" {arrow:<4}", "good" if move > 0 else "bad"))
+        if "bar" in widths:
+            line.append((" " + self._bar(item, widths["bar"] - 1), "bar" if body == "plain" else "faint"))
+        figures = self._figures(frame, item)
+        line.append(
+            ("".join(figures.get(key, "").rjust(widths[key]) for key in _FIGURES if key in widths), body)
+        )
+        if "Status" in widths:
+            line.append((f"  {status}", ink))
+        return line
+
+    def choose(self, frame: Frame, index: int) -> None:
+        self.post_message(ItemChosen(int(self._order[index])))
+
+    def action_find(self) -> None:
+        self._find("", self.cursor)
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return self._sought is not None and character is not None and character.isprintable()
+
+    def on_key(self, event: events.Key) -> None:
+        if self._sought is None:
+            return
+        if event.is_printable and event.character:
+            self._find(self._sought + event.character, 0)
+        elif event.key == "backspace":
+            self._find(self._sought[:-1], 0)
+        elif event.key in ("up", "down"):
+            step = 1 if event.key == "down" else -1
+            self._find(self._sought, self.cursor + step, step)
+        elif event.key in ("enter", "escape"):
+            self.on_blur()
+        else:
+            return
+        event.stop()
+        event.prevent_default()
+
+    def on_blur(self) -> None:
+        self._sought = None
+        self.caption("")
+
+    def _find(self, text: str, start: int, step: int = 1) -> None:
+        if self.frame is None:
+            return
+        self._sought, names, wanted = text, self.frame.now.names, text.casefold()
+        places = ((start + step * offset) % self.count for offset in range(self.count))
+        found = next((place for place in places if wanted in names[self._order[place]].casefold()), None)
+        self.caption(f"Find: {text}_" + (" no match" if found is None else ""))
+        if found is not None:
+            self.move_to(found)
+
+    def _take(self, standings: Standings) -> None:
+        if self._standings is not None:
+            self._moves = np.argsort(self._order) - np.argsort(standings.order)
+        self._standings, self._order = standings, standings.order
+        scores, (low, high) = standings.fit.scores, standings.fit.interval
+        # An unbeaten item's interval is vast, and must not squeeze the others.
+        margin = max(float(np.ptp(scores)) / 2, 1.0)
+        left, right = max(low.min(), scores.min() - margin), min(high.max(), scores.max() + margin)
+        self._axis = math.floor(2 * left - 1e-6) / 2, math.ceil(2 * right + 1e-6) / 2
+
+    def _share_out(self, width: int, truth: bool) -> dict[str, int]:
+        widths = {"#": len(str(len(self._order))), "Item": min(self._longest, _NAME_WIDTHS[0])}
+        spare = width - sum(widths.values()) - 3
+        for title, cells in _COLUMNS.items():
+            if title == "True" and not truth:
+                continue
+            if title == "Won":  # records come after whole names and a readable bar
+                wanted = min(self._longest, _NAME_WIDTHS[1]) - widths["Item"] + _ROOMY_BAR - _COLUMNS["bar"]
+                if spare < wanted + cells + _COLUMNS["Lost"]:
+                    break
+            if cells > spare:
+                break
+            widths[title], spare = cells, spare - cells
+        more = min(min(self._longest, _NAME_WIDTHS[1]) - widths["Item"], spare) if "bar" in widths else spare
+        widths["Item"] += more
+        if "bar" in widths:
+            widths["bar"] += spare - more
+        return widths
+
+    def _figures(self, frame: Frame, item: int) -> dict[str, str]:
+        figures = {} if frame.truth is None else {"True": str(frame.truth[item])}
+        if self._standings is None:
+            return figures
+        row = self._standings.row(item)
+        chance = "·" if row.chance < 0.005 else ">99%" if row.chance >= 0.995 else f"{row.chance:.0%}"
+        won, lost = (f"{n:,}" if n < 10**6 else f"{n / 1e6:,.1f}M" for n in (row.wins, row.losses))
+        return figures | {"Score": f"{row.score:+z.2f}", "Best": chance, "Won": won, "Lost": lost}
+
+    def _axis_label(self, width: int) -> str:
+        if self._standings is None:
+            return " " * width
+        left, right = (f"{end:+zg}" for end in self._axis)
+        room = width - len(left) - len(right)
+        return fit(left + ("95% interval" if room >= 14 else "").center(room) + right, width)
+
+    def _bar(self, item: int, width: int) -> str:
+        if self._standings is None:
+            return " " * width
+        (left, right), fitted = self._axis, self._standings.fit
+        low, high = (float(ends[item]) for ends in fitted.interval)
+        start, dot, end = (
+            round((min(max(value, left), right) - left) / (right - left) * (width - 1))
+            for value in (low, float(fitted.scores[item]), high)
+        )
+        cells = ["─" if start <= x <= end else " " for x in range(width)]
+        cells[start], cells[end] = "←" if low < left else "├", "→" if high > right else "┤"
+        cells[dot] = "●"
+        return "".join(cells)

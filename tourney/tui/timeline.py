@@ -1,0 +1,105 @@
+"""The turning points of a run: anchor changes, phases, script events and failures."""
+
+from array import array
+
+from tourney.api.snapshot import Snapshot
+from tourney.engine.events import AnchorChanged, CallFailed, Event, PhaseBegun, Restarted, RunEnded, Scripted
+from tourney.text import counted, printable
+from tourney.tui.frame import Frame, ItemChosen, MatchChosen
+from tourney.tui.line_panel import Line, record, short
+from tourney.tui.row_list import RowList
+
+_TOLD = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, RunEnded}
+_ONE_LINE_WIDTH = 72
+_LOOK_BACK = 64  # matches searched for the one that decided a change
+
+
+class Timeline(RowList):
+    """In a narrow panel the evidence for a change has a row of its own."""
+
+    BORDER_TITLE = "Timeline"
+    EMPTY = "Phases and changes of anchor appear here."
+    HEADED = True
+    FOLLOWS = True
+
+    _wide = False
+
+    def forget(self) -> None:
+        self._read = 0
+        self._entries = array("q")  # twice the notice's index, plus one for a row of evidence
+
+    def follow(self, frame: Frame) -> None:
+        now, wide = frame.now, self.size.width >= _ONE_LINE_WIDTH
+        if wide != self._wide:
+            self._wide = wide
+            self.forget()
+        for index, notice in enumerate(now.log.notices[self._read : now.notice_count], self._read):
+            if type(notice) in _TOLD:
+                self._entries.append(2 * index)
+                if isinstance(notice, AnchorChanged) and notice.reason and not wide:
+                    self._entries.append(2 * index + 1)
+        self._read = now.notice_count
+        self.recount(len(self._entries))
+
+    def header(self, frame: Frame, width: int) -> Line:
+        return [("Duel".rjust(self._margin(frame.now)) + "   Event", "muted")]
+
+    def row(self, frame: Frame, index: int, width: int) -> Line:
+        now, margin = frame.now, self._margin(frame.now)
+        notice = self._notice(now, index)
+        if self._entries[index] % 2 and isinstance(notice, AnchorChanged):
+            return [(" " * margin + " │ ", "faint"), (_evidence(now, notice), "muted")]
+        line = [(f"{notice.duel:>{margin},} ", "muted"), *_told(now, notice, width - margin - 3)]
+        if self._wide and isinstance(notice, AnchorChanged) and (evidence := _evidence(now, notice)):
+            line.append((f" · {evidence}", "muted"))
+        return line
+
+    def choose(self, frame: Frame, index: int) -> None:
+        notice = self._notice(frame.now, index)
+        if isinstance(notice, AnchorChanged):
+            match = _decider(frame.now, notice)
+            self.post_message(ItemChosen(notice.new) if match is None else MatchChosen(match))
+
+    def _notice(self, now: Snapshot, index: int) -> Event:
+        return now.log.notices[self._entries[index] // 2]
+
+    def _margin(self, now: Snapshot) -> int:
+        return max(len(f"{self._notice(now, -1).duel:,}"), len("Duel"))
+
+
+def _told(now: Snapshot, notice: Event, width: int) -> Line:
+    match notice:
+        case AnchorChanged(old, new) if old is not None:
+            room = (width - len(" unseats ")) // 2
+            winner, loser = short(now.names[new], room), short(now.names[old], room)
+            return [(f"◆ {winner}", "good"), (" unseats ", "muted"), (loser, "plain")]
+        case AnchorChanged(_, new):
+            return [(f"◆ {short(now.names[new], width - 14)}", "good"), (" is the anchor", "muted")]
+        case PhaseBegun(name):
+            return [("○ ", "bar"), (printable(name), "plain")]
+        case Scripted(text):
+            return [(f"» {printable(text)}", "busy")]
+        case Restarted(items):
+            return [(f"↻ restarted with {counted(len(items), 'item')}", "busy")]
+        case CallFailed(_, _, cause, wait):
+            return [(f"✗ call failed{'' if wait is None else ', will retry'}: {printable(cause)}", "bad")]
+        case RunEnded(stopped):
+            return [(f"■ ended: {printable(stopped)}", "strong")]
+    return []
+
+
+def _decider(now: Snapshot, change: AnchorChanged) -> int | None:
+    """The match between the two anchors just before the change, if they played one."""
+    start = max(change.match - _LOOK_BACK, 0)
+    pairs = now.log.rows(start, change.match)[:, :2].tolist()
+    met = [match for match, pair in enumerate(pairs, start) if set(pair) == {change.old, change.new}]
+    return met[-1] if met else None
+
+
+def _evidence(now: Snapshot, change: AnchorChanged) -> str:
+    reason, match = printable(change.reason), _decider(now, change)
+    if match is None:
+        return reason
+    a, _, wins, losses, ties = now.log.rows(match, match + 1)[0].tolist()
+    score = record(wins, losses, ties) if a == change.new else record(losses, wins, ties)
+    return f"{reason} (last match {score})".lstrip()
