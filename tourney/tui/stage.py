@@ -1,10 +1,274 @@
-"""The view that suits the run."""
+"""The picture that suits the run, chosen from its events."""
 
-from textual.widget import Widget
+from collections.abc import Iterator
+from typing import ClassVar
 
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Offset, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from tourney.engine.events import Restarted
 from tourney.tui.frame import Frame
+from tourney.tui.scenes.bracket import Bracket
+from tourney.tui.scenes.contenders import Contenders
+from tourney.tui.scenes.ladder import Ladder
+from tourney.tui.scenes.league import League
+from tourney.tui.scenes.merges import Merges
+from tourney.tui.scenes.proof import Proof
+from tourney.tui.scenes.scene import Line, Scene, Span, Target
+
+_ROLES = ("plain", "strong", "muted", "line", "won", "live", "accent")
+_REACH = 300  # rows that the cursor may cross to find something to rest on
+_CURSOR = Style(reverse=True)
 
 
-class Stage(Widget):
+class Stage(ScrollView, can_focus=True):
+    """Follows the action until the user moves. Only the rows in view are drawn."""
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"stage--{role}" for role in _ROLES}
+    DEFAULT_CSS = """
+    Stage {
+        border: round $foreground 25%;
+        border-title-color: $text-muted;
+        border-subtitle-color: $text-muted;
+        overflow-x: hidden;
+        scrollbar-size-vertical: 1;
+        scrollbar-gutter: stable;
+        &:focus { border: round $accent; border-title-color: $accent; }
+        & > .stage--plain { color: $foreground; }
+        & > .stage--strong { color: $foreground; text-style: bold; }
+        & > .stage--muted { color: $text-muted; }
+        & > .stage--line { color: $foreground 30%; }
+        & > .stage--won { color: $text-success; }
+        & > .stage--live { color: $text-warning; text-style: bold; }
+        & > .stage--accent { color: $text-primary; text-style: bold; }
+    }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "step(-1)", "Up", show=False),
+        Binding("down,j", "step(1)", "Down", show=False),
+        Binding("left,h", "side(-1)", "Left, or an earlier round", show=False),
+        Binding("right,l", "side(1)", "Right, or a later round", show=False),
+        Binding("pageup", "page(-1)", "Page up", show=False),
+        Binding("pagedown", "page(1)", "Page down", show=False),
+        Binding("g,home", "edge(0)", "Top", show=False),
+        Binding("G,end", "edge(1)", "Bottom", show=False),
+        Binding("enter", "choose", "Open the item or match", show=False),
+        Binding("F", "follow", "Follow the action", show=False),
+    ]
+    scene: Scene | None = None
+    cursor: Offset | None = None
+    following = True
+    _frame: Frame | None = None
+    _drawn: Frame | None = None
+    _heard = 0
+
     def show(self, frame: Frame) -> None:
-        self.frame = frame
+        self._frame = frame
+        if self.is_on_screen and self.size and not (self._drawn and _alike(frame, self._drawn)):
+            self._draw()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def on_show(self) -> None:
+        self._draw()
+
+    def render_line(self, y: int) -> Strip:
+        line: Line = []
+        chosen = None
+        if (scene := self.scene) is None:
+            line = [Span(" The run appears here once it starts.", "muted")] if y == 0 else []
+        elif y < len(scene.head):
+            line = scene.head[y]
+        elif (row := y - len(scene.head) + self.scroll_offset.y) < scene.length():
+            line = scene.row(row)
+            if self.cursor is not None and self.cursor.y == row and self.has_focus:
+                chosen = _nearest(line, self.cursor.x)
+        segments = []
+        for span in line:
+            style = self.get_component_rich_style(f"stage--{span.role}")
+            segments.append(Segment(span.text, style + _CURSOR if span is chosen else style))
+        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+
+    def action_step(self, step: int) -> None:
+        if self.scene and (at := self._take_over()) is not None:
+            self._land(at.x, range(at.y + step, at.y + step * _REACH, step), self.scene.in_columns)
+            if self.cursor == at:  # rows that open nothing can still be read
+                self.scroll_to(y=self.scroll_y + step, animate=False, immediate=True)
+
+    def action_side(self, step: int) -> None:
+        if not self.scene or (at := self._take_over()) is None:
+            return
+        rows = _around(at.y) if self.scene.in_columns else [at.y]
+        for y in rows:
+            beyond = [x for x, end, _ in _stops(self._row(y)) if (x > at.x if step > 0 else end <= at.x)]
+            if beyond and abs((x := min(beyond) if step > 0 else max(beyond)) - at.x) < 36:
+                return self._rest(x, y)
+        length = self.scene.length()
+        self.scene.turn(step)
+        self._draw()
+        self._land(at.x, _around(at.y * self.scene.length() // max(1, length)), self.scene.in_columns)
+
+    def action_page(self, step: int) -> None:
+        self._take_over()
+        self._jump((self.cursor or Offset()).y + step * self._window)
+
+    def action_edge(self, end: int) -> None:
+        self._take_over()
+        self._jump(end * self.virtual_size.height)
+
+    def action_choose(self) -> None:
+        if (at := self.cursor) is None:
+            self._take_over()
+        elif (span := _nearest(self._row(at.y), at.x)) and span.target:
+            self._open(span.target)
+
+    def action_follow(self) -> None:
+        self.following, self.cursor = True, None
+        self._draw()
+
+    def on_click(self, event: events.Click) -> None:
+        if self.scene and (at := event.get_content_offset(self)) and at.y >= len(self.scene.head):
+            y = at.y - len(self.scene.head) + self.scroll_offset.y
+            for x, end, span in _stops(self._row(y)):
+                if x <= at.x < end and span.target:
+                    self._let_go()
+                    self._rest(x, y)
+                    self._open(span.target)
+
+    def _let_go(self) -> None:
+        self.following, self.border_subtitle = False, "F follows"
+
+    on_mouse_scroll_up = on_mouse_scroll_down = on_scroll_to = on_scroll_up = on_scroll_down = _let_go
+
+    @property
+    def _window(self) -> int:
+        return max(1, self.size.height - len(self.scene.head if self.scene else ()))
+
+    def _open(self, target: Target) -> None:
+        message, index = target
+        self.post_message(message(index))
+
+    def _draw(self) -> None:
+        if self._frame is None or not self.size:
+            return
+        scene = self._listen(self._frame)
+        if scene is not self.scene:
+            self.scene, self.border_title, self.following, self.cursor = scene, scene.title, True, None
+        scene.following = self.following
+        scene.prepare(self._frame, self.size.width - 1, self.size.height)
+        self.virtual_size = Size(self.size.width - 1, len(scene.head) + scene.length())
+        if self.following:
+            if self.border_subtitle:
+                self.border_subtitle = ""
+            margin = self._window // 5
+            if not self.scroll_y + margin <= scene.action < self.scroll_y + self._window - margin:
+                self.scroll_to(y=scene.action - margin, animate=False, immediate=True, force=True)
+        self.refresh()
+
+    def _listen(self, frame: Frame) -> Scene:
+        """Pass on the new notices, and return the first scene that fits."""
+        now, last = frame.now, self._drawn.now if self._drawn else None
+        if (
+            not last
+            or now.log is not last.log
+            or now.matches < last.matches
+            or now.notice_count < self._heard
+        ):
+            self._heard = 0
+            self._cast(frame)
+        for event in now.log.notices[self._heard : now.notice_count]:
+            if isinstance(event, Restarted):
+                self._cast(frame)
+            for scene in self._scenes:
+                scene.hear(event)
+        self._heard, self._drawn = now.notice_count, frame
+        bracket, *_, contenders = self._scenes
+        # No event tells a knockout's first round from a league's until an item goes out,
+        # nor a leader by chances from an anchor.
+        if frame.algorithm in ("knockout", "select") and bracket.rounds:
+            return bracket
+        if frame.algorithm == "bayesian":
+            return contenders
+        return next((scene for scene in self._scenes if scene.fits), contenders)
+
+    def _cast(self, frame: Frame) -> None:
+        names = frame.now.names
+        self._scenes = (
+            Bracket(names),
+            Proof(names),
+            Merges(names),
+            League(names),
+            Ladder(names),
+            Contenders(names),
+        )
+
+    def _row(self, y: int) -> Line:
+        return self.scene.row(y) if self.scene and 0 <= y < self.scene.length() else []
+
+    def _take_over(self) -> Offset | None:
+        """Stop following. The first key only brings the cursor out, and then there is no place to move from."""
+        self._let_go()
+        at = self.cursor
+        if at is None and self.scene:
+            top = self.scroll_offset.y
+            self._land(0, _around(max(top, min(self.scene.action, top + self._window - 1))), False)
+        return at
+
+    def _jump(self, y: int) -> None:
+        if self.scene:
+            y = max(0, min(y, self.scene.length() - 1))
+            self._land((self.cursor or Offset()).x, _around(y), self.scene.in_columns)
+            if self.cursor is None or not self.scene.in_columns:
+                self._reveal(y)
+
+    def _land(self, x: int, rows: range | list[int], in_column: bool) -> None:
+        for y in rows:
+            stops = [start for start, end, _ in _stops(self._row(y)) if start <= x < end or not in_column]
+            if stops:
+                return self._rest(min(stops, key=lambda start: abs(start - x)), y)
+
+    def _rest(self, x: int, y: int) -> None:
+        self.cursor = Offset(x, y)
+        self._reveal(y)
+        self.refresh()
+
+    def _reveal(self, y: int) -> None:
+        top = max(y + 1 - self._window, min(self.scroll_y, y))
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+
+def _alike(one: Frame, other: Frame) -> bool:
+    a, b = one.now, other.now
+    same = (a.duels, a.matches, a.notice_count, a.state, a.playing) == (
+        b.duels,
+        b.matches,
+        b.notice_count,
+        b.state,
+        b.playing,
+    )
+    return same and a.log is b.log and one.standings is other.standings
+
+
+def _around(y: int) -> list[int]:
+    return sorted(range(y - _REACH, y + _REACH), key=lambda row: abs(row - y))
+
+
+def _stops(line: Line) -> Iterator[tuple[int, int, Span]]:
+    """Where each span that opens something starts and ends."""
+    x = 0
+    for span in line:
+        start, x = x, x + cell_len(span.text)
+        if span.target:
+            yield start, x, span
+
+
+def _nearest(line: Line, x: int) -> Span | None:
+    stop = min(_stops(line), key=lambda stop: abs(stop[0] - x), default=None)
+    return stop[2] if stop else None

@@ -1,0 +1,121 @@
+"""What the stage asks of a scene, and the strokes that scenes share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+
+from tourney.engine.events import Event
+from tourney.text import printable
+from tourney.tui.frame import Frame, ItemChosen, MatchChosen
+
+Target = tuple[type[ItemChosen] | type[MatchChosen], int]
+Playing = tuple[int, int, int, int]
+
+
+class Span(NamedTuple):
+    text: str
+    role: str = "plain"
+    """plain, strong, muted, line, won, live or accent."""
+    target: Target | None = None
+    """What Enter opens."""
+
+
+Line = list[Span]
+
+
+class Scene:
+    """Hears every notice. If it `fits` the run, it is arranged for each frame and asked for the visible rows."""
+
+    title = ""
+    in_columns = False
+    """Whether the cursor keeps to its column as it moves up and down."""
+    frame: Frame
+    playing: Sequence[Playing]
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = [printable(name) for name in names]
+        self.longest = max(map(cell_len, self.names))
+        self.fits = False
+        self.following = True
+        self.width = self.height = 0
+        self.head: list[Line] = []
+        """Lines that stay in view above the rows."""
+        self.rows: list[Line] = []
+        """A scene with many rows overrides `length` and `row` instead."""
+        self.action = 0
+        """The row to keep in view."""
+
+    def hear(self, event: Event) -> None:
+        pass
+
+    def prepare(self, frame: Frame, width: int, height: int) -> None:
+        self.frame, self.width, self.height = frame, width, height
+        now = frame.now
+        self.playing = () if now.state == "ended" else now.playing
+        if not self.playing and now.state != "ended":  # a replay's match in play is its next
+            self.playing = [(a, b, 0, 0) for a, b, *_ in now.log.rows(now.matches, now.matches + 1).tolist()]
+        self.arrange()
+
+    def arrange(self) -> None:
+        raise NotImplementedError
+
+    def length(self) -> int:
+        return len(self.rows)
+
+    def row(self, y: int) -> Line:
+        return self.rows[y]
+
+    def turn(self, step: int) -> None:
+        """Bring an earlier or a later column into view, if there is one."""
+
+    def name(self, item: int, role: str = "plain", width: int | None = None, align: str = "<") -> Span:
+        text = self.names[item]
+        return Span(text if width is None else fit(text, width, align), role, (ItemChosen, item))
+
+    def versus(self, a: int, b: int, wins: int, losses: int) -> Line:
+        """A match in play, on one line."""
+        width = min(self.longest, max(4, (self.width - 24) // 2))
+        return [
+            Span(" ▸ ", "live"),
+            Span(clip(self.names[a], width), "live"),
+            Span(f"  {score(wins, losses) if wins + losses else 'v'}  ", "muted"),
+            Span(clip(self.names[b], width), "live"),
+        ]
+
+
+def clip(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
+
+
+def fit(text: str, width: int, align: str = "<") -> str:
+    """Exactly `width` cells."""
+    text = clip(text, width)
+    spare = width - cell_len(text)
+    before = {"<": 0, "^": spare // 2, ">": spare}[align]
+    return " " * before + text + " " * (spare - before)
+
+
+def gap(width: int) -> Span:
+    return Span(" " * width)
+
+
+def brief(count: int) -> str:
+    """At most four cells."""
+    if count < 10_000:
+        return str(count)
+    return f"{count // 1000}k" if count < 1_000_000 else f"{count // 1_000_000}M"
+
+
+def score(wins: int, losses: int) -> str:
+    return f"{brief(wins)}:{brief(losses)}"
+
+
+def bar(share: float, width: int, role: str, rest: str = "─") -> Line:
+    full = round(min(1.0, max(0.0, share)) * width)
+    return [Span("━" * full, role), Span(rest * (width - full), "line")]
+
+
+def heading(text: str, width: int) -> Line:
+    text = clip(printable(text), width - 3)
+    return [Span(f" {text} ", "muted"), Span("─" * (width - cell_len(text) - 3), "line")]
