@@ -2,6 +2,10 @@
 
 import json
 import os
+import re
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +23,22 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a run was started. It is kept beside its journal, so that a journal from elsewhere brings none."""
+
+    arguments: tuple[str, ...]
+    """What followed `tourney`."""
+    folder: Path
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["tourney", *self.arguments])
+
 
 def journal_folder() -> Path:
     from platformdirs import user_data_path
@@ -30,6 +50,29 @@ def default_journal(items_path: PathLike, judge_identity: str) -> Path:
     """One journal for each source of items and each judge."""
     source = Path(items_path).resolve()
     return journal_folder() / f"{source.stem[:40]}-{digest([str(source), judge_identity])[:8]}.db"
+
+
+def remember(journal: Path, launch: Launch) -> None:
+    """Keep how a default journal's run was started, unless the arguments hold a key from the environment."""
+    if journal.parent != journal_folder():
+        return
+    note = journal.with_suffix(".json")
+    keys = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    with suppress(OSError):  # the run matters more than the note
+        note.unlink(missing_ok=True)
+        if not any(len(key) >= _SHORTEST_SECRET and key in word for key in keys for word in launch.arguments):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.touch(0o600)
+            note.write_text(json.dumps({"arguments": launch.arguments, "folder": str(launch.folder)}))
+
+
+def recall(journal: Path) -> Launch | None:
+    """What `remember` kept. None if that is missing or damaged."""
+    try:
+        note = json.loads(journal.with_suffix(".json").read_bytes())
+        return Launch(tuple(map(str, note["arguments"])), Path(note["folder"]))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
 
 
 def undo(journal: PathLike) -> bool:

@@ -5,8 +5,10 @@ import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import asdict
+from pathlib import Path
 
 from tourney.api.clock import run_in_virtual_time
+from tourney.api.journals import Launch, remember
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.cli.interrupts import on_interrupt
@@ -71,6 +73,7 @@ def _outcome(
         raise InputError(f"Judging by hand needs a terminal. Run this in one, or {instead}.")
     tournament = scenario.tournament(paused=paused)
     if scenario.journal:
+        remember(scenario.journal, Launch(tuple(sys.argv[1:]), Path.cwd()))
         complain(f"Journal: {scenario.journal} ({_starting_point(tournament)})")
     if not (by_hand or watch):
         if scenario.virtual:

@@ -187,8 +187,9 @@ class Desk:
             if self.gate.closed:
                 raise Refused
         terms = self._terms
+        names = (first.item.name or "", second.item.name or "") if terms.judge.sees_names else None
         question = Question(
-            entries[0], entries[1], (terms.cases[call.case],) if terms.cases else (), call.seed
+            entries[0], entries[1], (terms.cases[call.case],) if terms.cases else (), call.seed, names
         )
         return await self.gate.call(
             terms.judge, question, terms.price or terms.judge.price(question), bool(terms.price)

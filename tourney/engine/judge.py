@@ -40,6 +40,8 @@ class Question:
     case: tuple[Any, ...]
     """The case, or nothing in a run without cases."""
     seed: int
+    names: tuple[str, str] | None = None
+    """The names given to the two items, only for a judge that `sees_names`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,8 @@ class Service:
 class Judge(Service):
     deterministic = False
     """Whether it would repeat itself if asked the same question again."""
+    sees_names = False
+    """Whether its questions name the items. A name can sway a judge, so only a person is shown them."""
     seat_blind = False
     """Whether a pair with its seats swapped is still the same question."""
     concurrency = 1

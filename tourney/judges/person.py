@@ -12,6 +12,7 @@ class Person(Judge):
     identity = "person"
     deterministic = True
     seat_blind = True
+    sees_names = True
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()

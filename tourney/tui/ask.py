@@ -22,7 +22,7 @@ from tourney.engine.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person
 from tourney.text import counted, printable
-from tourney.tui.cards import SAVED, AskHelp, Card, Choice, as_text, is_short, order
+from tourney.tui.cards import SAVED, AskHelp, Card, Choice, as_text, caption, is_short, order, proposed_first
 from tourney.tui.presses import Presses
 from tourney.tui.sitting import Sitting
 
@@ -123,6 +123,8 @@ class AskScreen(Screen[None]):
             ("left", "right", "case"), (*texts, *map(as_text, question.case)), strict=False
         ):
             self.query_one(f"#{name}", Card).show(Content(text))
+        for side, name, text in zip(("left", "right"), question.names or ("", ""), texts, strict=True):
+            self.query_one(f"#{side}", Card).border_title = caption(name, text)
         answers, left = self.sitting.answers, self.sitting.now.left if self.sitting.now else None
         words = f"question {answers + 1:,}" + ("" if left is None else f", about {max(left, 1):,} left")
         self._show_progress(words, None if left is None else answers / (answers + max(left, 1)))
@@ -167,7 +169,8 @@ class AskScreen(Screen[None]):
         )
         if not self.has_class("ended"):
             card.border_title = "Order so far"
-            card.query_one(Static).update(order(rows, 0) if rows else "No answers yet")
+            shown = order(proposed_first(rows, now), 0) if now and rows else "No answers yet"
+            card.query_one(Static).update(shown)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "undo":

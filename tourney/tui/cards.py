@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
+from tourney.api.snapshot import Snapshot
 from tourney.engine.standings import Row
 from tourney.text import printable
 
@@ -38,6 +39,18 @@ def as_text(value: Any) -> str:
 
 def is_short(text: str) -> bool:
     return len(text) <= SHORT and "\n" not in text
+
+
+def caption(name: str, text: str) -> Content:
+    """The item's name, unless it only repeats the text or its beginning."""
+    repeats = " ".join(text.split()).startswith(" ".join(as_text(name).split()).rstrip(".…"))
+    return Content("" if repeats else printable(name))
+
+
+def proposed_first(rows: Sequence[Row], now: Snapshot) -> list[Row]:
+    """The algorithm's own order, then the items it leaves out, by score."""
+    places = {now.names[item]: place for place, item in enumerate(now.proposal)}
+    return sorted(rows, key=lambda row: places.get(row.name, len(places)))
 
 
 class Card(VerticalScroll, can_focus=False):

@@ -1,0 +1,178 @@
+"""The form that sets up a simulated run or a race."""
+
+import inspect
+import tomllib
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Button, Footer, Input, Label, Select, SelectionList, Static
+
+from tourney.algorithms import registry
+from tourney.api.plan import DEFAULTS, GOALS
+from tourney.errors import TourneyError
+from tourney.formats import model_kinds
+from tourney.scenario import Document
+from tourney.scenario.checks import checked
+from tourney.tui.dialogs import ErrorDialog
+from tourney.tui.menu import VIM_KEYS
+from tourney.tui.starts import race_screen, watch_screen
+
+_AUTOMATIC = "automatic"
+
+
+class Rivals(SelectionList[str]):
+    BINDINGS: ClassVar[list[BindingType]] = VIM_KEYS
+
+
+class FormScreen(Screen[None]):
+    AUTO_FOCUS = "#kind"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "watch", "Watch"),
+        Binding("ctrl+r", "race", "Race"),
+        Binding("tab", "app.focus_next", "Next field"),
+        Binding("escape", "dismiss", "Back"),
+    ]
+    DEFAULT_CSS = """
+    FormScreen {
+        #heading { height: 1; padding: 0 1; background: $panel; text-style: bold; }
+        #columns { height: 1fr; max-width: 130; }
+        #fields { width: 3fr; }
+        .box {
+            padding: 0 1; border: round $foreground 30%; border-title-color: $text-muted;
+            background: transparent; scrollbar-size: 1 1;
+        }
+        .box:focus-within, .box:focus { border: round $accent; border-title-color: $text-accent; }
+        #model { height: 1fr; }
+        #run, #parameters { height: auto; }
+        Rivals.box { width: 2fr; height: 1fr; text-wrap: nowrap; }
+        .field { height: 1; }
+        .field Label { width: 13; }
+        .field Input, .field Select { width: 1fr; }
+        .field:focus-within Label { color: $text-accent; text-style: bold; }
+        .about { color: $text-muted; height: 2; }
+        #buttons { height: 1; padding: 0 1; }
+        #buttons Button { margin-right: 2; }
+    }
+    """
+
+    def compose(self) -> ComposeResult:
+        yield Static("New run", id="heading")
+        with Horizontal(id="columns"):
+            with Vertical(id="fields"):
+                with VerticalScroll(id="model", classes="box", can_focus=False):
+                    yield _field("Kind", _select("kind", *model_kinds(), value="bradley-terry"))
+                    yield Static(id="about-model", classes="about")
+                    yield Vertical(id="parameters")
+                with Vertical(id="run", classes="box"):
+                    yield _field("Goal", _select("goal", *GOALS, value="winner"))
+                    yield _field("k", Input("3", id="k", compact=True))
+                    yield _field("Algorithm", _select("name", _AUTOMATIC, value=_AUTOMATIC))
+                    yield Static(id="about-algorithm", classes="about")
+                    yield _field("Budget", Input(placeholder="duels; optional", id="duels", compact=True))
+                    yield _field("ε", Input(placeholder=str(DEFAULTS["epsilon"]), id="epsilon", compact=True))
+                    yield _field("Seed", Input(placeholder="random", id="seed", compact=True))
+            yield Rivals(classes="box")
+        with Horizontal(id="buttons"):
+            yield Button("Watch", "primary", action="screen.watch", compact=True)
+            yield Button("Race", action="screen.race", compact=True)
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one("#model").border_title = "Model"
+        self.query_one("#run").border_title = "Run"
+        self.query_one(Rivals).border_title = "Race: pick 2 to 4"
+        self.query_one(Rivals).border_subtitle = "space picks"
+
+    @on(Select.Changed, "#kind")
+    async def _show_parameters(self) -> None:
+        factory = model_kinds()[self._chosen("kind")]
+        self.query_one("#about-model", Static).update(
+            Content((inspect.getdoc(factory) or "").partition("\n")[0])
+        )
+        box = self.query_one("#parameters")
+        await box.remove_children()
+        await box.mount_all(_parameter_fields(inspect.signature(factory)))
+
+    @on(Select.Changed, "#goal")
+    def _show_algorithms(self) -> None:
+        goal, rivals = self._chosen("goal"), self.query_one(Rivals)
+        fitting = [name for name, algorithm in registry().items() if goal in algorithm.goals]
+        name, picked, select = self._chosen("name"), rivals.selected, self.query_one("#name", Select)
+        select.set_options((each, each) for each in (_AUTOMATIC, *fitting))
+        select.value = name if name in fitting else _AUTOMATIC
+        rivals.clear_options().add_options([(each, each, each in picked) for each in fitting])
+        rivals.highlighted = 0
+        self.query_one("#k").query_ancestor(".field").display = goal == "top"
+
+    @on(Select.Changed, "#name")
+    def _describe_algorithm(self) -> None:
+        algorithm = registry().get(self._chosen("name"))
+        about = algorithm.summary if algorithm else "tourney chooses one to suit the goal, budget and ε."
+        self.query_one("#about-algorithm", Static).update(Content(about))
+
+    @on(Input.Submitted)
+    def action_watch(self) -> None:
+        try:
+            self.app.push_screen(
+                watch_screen(self._document(self._chosen("name")), None, self._chosen("kind"))
+            )
+        except TourneyError as error:
+            self.app.push_screen(ErrorDialog(error))
+
+    def action_race(self) -> None:
+        try:
+            entries = [(name, self._document(name)) for name in self.query_one(Rivals).selected]
+            self.app.push_screen(race_screen(entries, None, self._chosen("kind")))
+        except TourneyError as error:
+            self.app.push_screen(ErrorDialog(error))
+
+    def _chosen(self, key: str) -> str:
+        return str(self.query_one(f"#{key}", Select).value)
+
+    def _typed(self, selector: str) -> dict[str, Any]:
+        fields = self.query(selector).results(Input)
+        return {str(field.name or field.id): _value(field.value) for field in fields if field.value.strip()}
+
+    def _document(self, name: str) -> Document:
+        """The same tables as a scenario file has, so they get the same checks."""
+        goal = self._chosen("goal")
+        algorithm = {"goal": goal} | self._typed("#epsilon, #k" if goal == "top" else "#epsilon")
+        tables = {
+            "model": {"kind": self._chosen("kind")} | self._typed("#parameters Input"),
+            "algorithm": algorithm if name == _AUTOMATIC else algorithm | {"name": name},
+            "budget": self._typed("#duels"),
+        }
+        return checked(Document, tables | self._typed("#seed"))
+
+
+def _field(label: str, control: Widget) -> Horizontal:
+    return Horizontal(Label(label), control, classes="field")
+
+
+def _select(key: str, *options: str, value: str) -> Select[str]:
+    return Select.from_values(options, value=value, allow_blank=False, id=key, compact=True)
+
+
+def _parameter_fields(signature: inspect.Signature) -> Iterator[Horizontal]:
+    for key, parameter in signature.parameters.items():
+        if key != "seed":  # the run's seed draws the model too
+            default = parameter.default
+            hint = "needed" if default is parameter.empty else "optional" if default is None else str(default)
+            hint += ", as [a, b, …]" * ("list" in str(parameter.annotation))
+            value = "16" if key == "n" and not isinstance(default, int) else ""
+            yield _field(key, Input(value, placeholder=hint, name=key, compact=True))
+
+
+def _value(text: str) -> Any:
+    """A TOML value, or else the text itself, so that a path needs no quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text.strip()

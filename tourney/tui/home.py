@@ -1,0 +1,225 @@
+"""The first screen: scenarios and recent journals. What is slow to import waits until it is painted."""
+
+import asyncio
+import shlex
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, OptionList, Static
+
+from tourney.errors import InputError, TourneyError
+from tourney.text import printable
+from tourney.tui.confirm import Confirm
+from tourney.tui.dialogs import ErrorDialog
+from tourney.tui.menu import Menu
+
+if TYPE_CHECKING:
+    from tourney.tui.recent import Recent
+
+
+@dataclass(frozen=True)
+class Listed:
+    source: str
+    """What to give `tourney run`."""
+    path: Path
+    local: bool
+    kind: str
+    description: str
+
+
+def list_scenarios() -> list[Listed]:
+    """The working folder's, then the bundled ones: quickstart, the other runs, and the experiments."""
+    from tourney.scenario import bundled, is_experiment, read_document
+    from tourney.scenario.files import read_toml
+
+    known = bundled()
+    local = {path.name: path for path in sorted(Path.cwd().glob("*.toml")) if path not in known.values()}
+    found = []
+    for source, path in (local | known).items():
+        try:
+            if not path.is_file() or not read_toml(path).keys() & {"model", "models", "items"}:
+                continue  # another program's settings
+            document = read_document(path)[1]
+            kind, description = "experiment" if is_experiment(document) else "run", document.description
+        except InputError as error:
+            kind, description = "broken", str(error).removeprefix(f"{path}: ")
+        found.append(Listed(source, path, source in local, kind, description))
+    return sorted(found, key=lambda each: (not each.local, each.source != "quickstart", each.kind != "run"))
+
+
+class Scenarios(Menu):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Watch")]
+
+
+class Journals(Menu):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Replay"),
+        Binding("r", "screen.resume", "Resume"),
+        Binding("e", "screen.export", "Export"),
+    ]
+
+
+class HomeScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "form", "New run or race"),
+        Binding("tab", "app.focus_next", "Switch list"),
+        Binding("1", "focus_list(0)", "Scenarios", show=False),
+        Binding("2", "focus_list(1)", "Journals", show=False),
+    ]
+    DEFAULT_CSS = """
+    HomeScreen {
+        #heading { height: 1; padding: 0 1; background: $panel; }
+        #about { height: 5; padding: 0 1; border: round $foreground 30%; border-title-color: $text; }
+        Journals { height: auto; max-height: 30%; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scenarios: list[Listed] = []
+        self.journals: list[Recent] = []
+        self._opening = False
+
+    def compose(self) -> ComposeResult:
+        tagline = ("  find the best from noisy duels", "$text-muted")
+        yield Static(Content.assemble(("tourney", "bold $text-accent"), tagline), id="heading")
+        yield Scenarios("Scenarios")
+        yield Journals("Recent journals")
+        yield Static("Loading…", id="about")
+        yield Footer(compact=True)
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._load)
+
+    @work(group="load", exclusive=True)
+    async def _load(self) -> None:
+        self.scenarios = await asyncio.to_thread(list_scenarios)
+        self.query_one(Scenarios).fill(
+            [(each.source, each.kind, each.description) for each in self.scenarios]
+        )
+        from tourney.tui.recent import recent_journals
+
+        self.journals = await asyncio.to_thread(recent_journals)
+        empty = "None yet. `tourney winner FILE` keeps one, to replay or resume here."
+        self.query_one(Journals).fill([each.row for each in self.journals], empty)
+        self._describe()
+
+    @property
+    def _journal(self) -> "Recent | None":
+        return self.journals[self.query_one(Journals).highlighted or 0] if self.journals else None
+
+    def on_descendant_focus(self) -> None:
+        self._describe()
+
+    @on(OptionList.OptionHighlighted)
+    def _describe(self) -> None:
+        if isinstance(self.focused, Journals) and (journal := self._journal):
+            title, text = (
+                journal.path.name,
+                journal.launch.command if journal.launch else "No command is kept.",
+            )
+            command = f"in {journal.launch.folder}" if journal.launch else str(journal.path)
+        elif self.scenarios:
+            listed = self.scenarios[self.query_one(Scenarios).highlighted or 0]
+            title, text = listed.source, listed.description
+            command = f"$ tourney run {shlex.quote(listed.source)}"
+        else:
+            return
+        about = self.query_one("#about", Static)
+        about.border_title = Content(printable(title))
+        about.update(Content.assemble(printable(text), "\n", (printable(command), "$text-muted")))
+
+    @on(OptionList.OptionSelected)
+    def _choose(self, event: OptionList.OptionSelected) -> None:
+        if isinstance(event.option_list, Journals):
+            self._attempt(lambda: self._replay(self.journals[event.option_index].path))
+        else:
+            self._attempt(lambda: self._watch(self.scenarios[event.option_index]))
+
+    @work
+    async def _attempt(self, action: Callable[[], Awaitable[None]]) -> None:
+        if self._opening or not self.is_active:  # a second Enter, behind the one that opens a screen
+            return
+        self._opening = True
+        try:
+            await action()
+        except TourneyError as error:
+            self.app.push_screen(ErrorDialog(error))
+        finally:
+            self._opening = False
+
+    async def _watch(self, listed: Listed) -> None:
+        from tourney.scenario import cells, is_experiment, read_document
+        from tourney.tui.ask import AskScreen
+        from tourney.tui.experiment import ExperimentScreen
+        from tourney.tui.starts import hazards, watch_screen
+
+        path, document = read_document(listed.path)  # once, so that what is agreed to is what runs
+        if listed.local and (found := hazards(document)):
+            warning = (
+                f"{listed.source} would use the following, with your rights. Go on only if you trust it."
+            )
+            if not await self.app.push_screen_wait(Confirm("Run this scenario?", warning, found)):
+                return
+        if is_experiment(document):
+            self.query_one("#about", Static).update("Checking the experiment…")
+            self.app.push_screen(
+                ExperimentScreen(path, listed.source, await asyncio.to_thread(cells, document))
+            )
+            return
+        screen = watch_screen(document, path, path.stem)
+        if not isinstance(screen, AskScreen):
+            self.app.push_screen(screen)
+            return
+        await self.app.push_screen_wait(screen)
+        if screen.sitting.failure:
+            raise screen.sitting.failure
+
+    async def _replay(self, path: Path) -> None:
+        from tourney.tui.run import RunScreen
+        from tourney.tui.sources import ReplaySource
+
+        self.app.push_screen(RunScreen(await asyncio.to_thread(ReplaySource, path)))
+
+    async def _resume(self, journal: "Recent") -> None:
+        from tourney.tui.recent import become
+
+        launch = journal.launch
+        if launch is None:
+            raise InputError(
+                f"{journal.path}: no command is kept for this journal. Run its command again to resume."
+            )
+        if not launch.folder.is_dir():
+            raise InputError(
+                f"{launch.folder}: this folder is gone. Run `{launch.command}` where its files are."
+            )
+        explanation = "This leaves the screen and runs the command again. Answers in the journal are reused."
+        question = Confirm("Resume this run?", explanation, [launch.command, f"in {launch.folder}"])
+        if await self.app.push_screen_wait(question):
+            with self.app.suspend():
+                become(launch)
+
+    def action_resume(self) -> None:
+        if journal := self._journal:
+            self._attempt(lambda: self._resume(journal))
+
+    def action_export(self) -> None:
+        from tourney.tui.export import ExportDialog
+
+        if journal := self._journal:
+            self.app.push_screen(ExportDialog(journal.path))
+
+    def action_form(self) -> None:
+        from tourney.tui.form import FormScreen
+
+        self.app.push_screen(FormScreen())
+
+    def action_focus_list(self, place: int) -> None:
+        self.query(Menu)[place].focus()

@@ -1,0 +1,218 @@
+"""Two to four algorithms on one instance, side by side."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from rich.table import Table
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from tourney.api.tournament import Tournament
+from tourney.errors import TourneyError
+from tourney.text import counted, printable
+from tourney.tui.details import ItemDetails
+from tourney.tui.dialogs import ErrorDialog
+from tourney.tui.frame import Frame, ItemChosen
+from tourney.tui.lanes import PACES, Lane, Race
+from tourney.tui.rankings import Rankings
+
+Entrants = Callable[[int | None], Sequence[tuple[str, Tournament]]]
+"""From a seed, or None for the scenario's own, to labelled runs on one instance."""
+FEWEST, MOST = 2, 4
+
+_ENDINGS = {
+    "done": "finished",
+    "budget": "budget used up",
+    "cycle": "found a cycle",
+    "exhausted": "asked all",
+}
+
+
+class LaneView(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self.frame: Frame | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="score")
+        yield Rankings()
+
+    @on(ItemChosen)
+    def _open(self, event: ItemChosen) -> None:
+        event.stop()
+        if self.frame:
+            self.app.push_screen(ItemDetails(self.frame, event.item))
+
+    def show_score(self, lane: Lane, spent: int) -> None:
+        self.border_title = Content(printable(lane.label))
+        self.set_class(lane.ended, "ended")
+        now, leader = lane.now, "none yet"
+        if lane.result:
+            leader = lane.result.winner_name
+        elif now.proposal or now.anchor is not None:
+            leader = now.names[now.proposal[0] if now.proposal else now.anchor or 0]
+        elif self.frame and self.frame.standings and self.frame.now.duels:
+            leader = self.frame.standings[0].name
+        state = (_ending(lane), "$text-error" if lane.failure else "$text-success")
+        self.query_one(".score", Static).update(
+            Content.assemble(
+                (counted(spent, "duel"), "bold"),
+                " · ",
+                state if lane.ended else (printable(now.phase) or "playing", "$text-warning"),
+                ("\nFirst: " if lane.result else "\nLeader: ", "$text-muted"),
+                (printable(leader), "bold"),
+            ),
+            layout=False,
+        )
+
+    async def show_rankings(self, lane: Lane, reveal: bool) -> None:
+        now, run, last = lane.now, lane.tournament, self.frame
+        if last and last.now is now and (last.truth is not None) == reveal:
+            return
+        result = lane.result
+        standings = await asyncio.to_thread(lambda: result.standings if result else now.standings())
+        truth = await asyncio.to_thread(run.true_ranks) if reveal else None
+        self.frame = Frame(now, run.algorithm.name, run.goal, standings, truth)
+        self.query_one(Rankings).show(self.frame)
+
+
+class RaceScreen(Screen[None]):
+    """Raises TourneyError at once if the runs cannot be made."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p,space", "pause", "Pause"),
+        Binding("right_square_bracket,full_stop", "step", "Step", show=False),
+        Binding("minus", "speed(-1)", "Slower"),
+        Binding("plus,equals_sign", "speed(1)", "Faster"),
+        Binding("f", "speed(99)", "Flat out"),
+        Binding("r", "restart", "New seed"),
+        Binding("t", "truth", "Truth", tooltip="Show each item's true rank"),
+        Binding("escape", "dismiss", "Back"),
+    ]
+    DEFAULT_CSS = """
+    RaceScreen {
+        #heading { height: 1; padding: 0 1; background: $panel; }
+        #name { width: 1fr; text-style: bold; text-wrap: nowrap; text-overflow: ellipsis; }
+        #state { width: auto; padding-left: 1; color: $text-accent; }
+        Grid { height: 1fr; }
+        LaneView { border: round $foreground 30%; border-title-color: $text; border-title-style: bold; }
+        LaneView.ended { border: round $success 70%; }
+        LaneView:focus-within { border: round $accent; }
+        LaneView Rankings, LaneView Rankings:focus { height: 1fr; border: none; }
+        .score { height: 2; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
+        #comparison {
+            display: none; padding: 0 1; border: round $success; border-title-color: $text-success;
+        }
+        &.ended #comparison { display: block; }
+    }
+    """
+
+    def __init__(self, entrants: Entrants, title: str, *, paused: bool = False) -> None:
+        super().__init__()
+        self.title = printable(title)
+        self.race = Race(entrants(None), 10, paused)
+        self._entrants = entrants
+        self._reveal = False
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="heading"):
+            yield Static(Content(f"Race: {self.title}"), id="name")
+            yield Static(id="state")
+        yield Grid(*(LaneView() for _ in self.race.lanes))
+        comparison = Static(id="comparison")
+        comparison.border_title = "Cheapest first"
+        yield comparison
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._play()
+        self._refit()
+        self.set_interval(1 / 15, self._redraw)
+
+    def on_resize(self) -> None:
+        lanes = len(self.race.lanes)
+        self.query_one(Grid).styles.grid_size_columns = lanes if self.size.width >= 38 * lanes else 2
+
+    @work(group="race", exclusive=True)
+    async def _play(self) -> None:
+        await self.race.run()
+
+    @work(group="fit")
+    async def _refit(self) -> None:
+        while True:
+            for view, lane in zip(self.query(LaneView), self.race.lanes, strict=False):
+                await view.show_rankings(lane, self._reveal)
+            await asyncio.sleep(0.2)
+
+    def _redraw(self) -> None:
+        race = self.race
+        if not self.is_active:
+            return
+        for view, lane in zip(self.query(LaneView), race.lanes, strict=True):
+            view.show_score(lane, race.spent(lane))
+        pace = "flat out" if race.pace is None else f"{counted(race.pace, 'step')} a second"
+        state = "ended" if race.ended else "paused" if race.paused else pace
+        self.query_one("#state", Static).update(f"seed {race.lanes[0].now.seed} · {state}")
+        if race.ended and not self.has_class("ended"):
+            self.query_one("#comparison", Static).update(_comparison(race.lanes))
+            if failure := next((lane.failure for lane in race.lanes if lane.failure), None):
+                self.app.push_screen(ErrorDialog(failure))
+        self.set_class(race.ended, "ended")
+
+    def action_pause(self) -> None:
+        self.race.paused = not self.race.paused
+
+    def action_step(self) -> None:
+        self.race.step()
+
+    def action_speed(self, change: int) -> None:
+        self.race.pace = PACES[min(max(PACES.index(self.race.pace) + change, 0), len(PACES) - 1)]
+        self.race.paused = False
+
+    def action_truth(self) -> None:
+        self._reveal = not self._reveal
+
+    def action_restart(self) -> None:
+        try:
+            self.race = Race(self._entrants(secrets.randbits(32)), self.race.pace, self.race.paused)
+        except TourneyError as error:
+            self.app.push_screen(ErrorDialog(error))
+            return
+        self.remove_class("ended")
+        self._play()
+
+
+def _ending(lane: Lane) -> str:
+    if lane.result is None:
+        return "failed"
+    return "certified" if lane.result.certified else _ENDINGS.get(lane.result.stopped, lane.result.stopped)
+
+
+def _comparison(lanes: Sequence[Lane]) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in ("Algorithm", "Duels", "Cost", "First", "Answer", "Ending"):
+        table.add_column(heading, justify="right" if heading in ("Duels", "Cost") else "left", no_wrap=True)
+    cheapest = min((lane.now.duels for lane in lanes if lane.result), default=0)
+    for lane in sorted(lanes, key=lambda lane: (lane.result is None, lane.now.duels)):
+        result, duels = lane.result, lane.now.duels
+        cells = (
+            lane.label,
+            f"{duels:,}",
+            f"{duels / cheapest:,.1f}x" if result and cheapest else "",
+            result.winner_name if result else "",
+            {True: "right", False: "wrong", None: ""}[result.correct if result else None],
+            _ending(lane),
+        )
+        texts = [Text(printable(cell)) for cell in cells]
+        for text in texts:
+            text.truncate(24, overflow="ellipsis")
+        table.add_row(*texts)
+    return table

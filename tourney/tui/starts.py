@@ -1,0 +1,74 @@
+"""From a scenario's document to the screen that plays it."""
+
+import secrets
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from textual.screen import Screen
+
+from tourney.algorithms import registry
+from tourney.api.journals import Launch, remember
+from tourney.api.tournament import Tournament
+from tourney.errors import InputError
+from tourney.judges.person import Person
+from tourney.scenario import Document, Origin, assemble
+from tourney.scenario.checks import naming
+from tourney.tui.ask import AskScreen
+from tourney.tui.race import FEWEST, MOST, RaceScreen
+from tourney.tui.run import RunScreen
+from tourney.tui.sources import LiveSource
+
+
+def hazards(document: Document) -> list[str]:
+    """What playing it would run or pay for. Finding out runs nothing."""
+    judge = document.judge
+    names = (table.get("name") for table in (document.algorithm, *document.algorithms))
+    found = [f"Python code: {name}" for name in names if name is not None and str(name) not in registry()]
+    if judge.function is not None:
+        found.append(f"Python code: {judge.function}")
+    if judge.command is not None:
+        found.append(
+            f"Command: {judge.command if isinstance(judge.command, str) else shlex.join(judge.command)}"
+        )
+    if judge.llm is not None:
+        found.append(f"Paid judge: {judge.llm}, at {judge.base_url or 'your OpenAI-compatible server'}")
+        found += [
+            f"It is sent: {table.path}" for table in (document.items, document.cases) if table and table.path
+        ]
+        if judge.rubric and judge.rubric.startswith("@"):
+            found.append(f"It is sent: {judge.rubric[1:]}")
+    return found
+
+
+def watch_screen(document: Document, path: Path | None, title: str) -> Screen[Any]:
+    with naming(path):
+        scenario = assemble(document, Origin(path))
+    replace(scenario, journal=None).tournament().close()  # a bad setting is refused here, not on a new screen
+    if path and scenario.journal:
+        remember(scenario.journal, Launch(("watch", str(path.absolute())), Path.cwd()))
+    if isinstance(scenario.judge, Person):
+        if scenario.journal is None:
+            raise InputError(
+                f"{path}: this keeps no journal. Judge it with `tourney run`, or remove `journal`."
+            )
+        return AskScreen(lambda person: replace(scenario, judge=person).tournament(), scenario.journal, title)
+
+    def make(seed: int | None) -> Tournament:
+        return (scenario if seed is None else assemble(document, Origin(path), seed=seed)).tournament()
+
+    return RunScreen(LiveSource(make, title))
+
+
+def race_screen(entries: Sequence[tuple[str, Document]], path: Path | None, title: str) -> RaceScreen:
+    """The documents share a model, and one seed gives them all the same instance of it."""
+    if not FEWEST <= len(entries) <= MOST:
+        raise InputError(f"A race takes {FEWEST} to {MOST} algorithms, not {len(entries)}. Choose that many.")
+
+    def entrants(seed: int | None) -> list[tuple[str, Tournament]]:
+        seed = next(each for each in (seed, entries[0][1].seed, secrets.randbits(32)) if each is not None)
+        return [(label, assemble(each, Origin(path), seed=seed).tournament()) for label, each in entries]
+
+    return RaceScreen(entrants, title)
