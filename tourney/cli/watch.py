@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from tourney.cli.parser import refuse, settings
 from tourney.cli.play import play
 from tourney.cli.single import single_run
 from tourney.cli.terminal import Exit, has_screen
@@ -21,6 +22,11 @@ def main(options: Namespace) -> Exit:
     if options.scenario is None:
         return screens.home()
     if replayed:
+        refuse(
+            options,
+            [name for name in (*settings(options), "row", "model") if name in options],
+            "cannot change a replay",
+        )
         return screens.replay(Path(options.scenario), paused=options.paused)
     path, document = read_document(options.scenario)
     return play(

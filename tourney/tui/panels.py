@@ -16,7 +16,7 @@ from tourney.tui.walk import WalkView
 
 Panel: TypeAlias = Stage | Rankings | Timeline | WalkView | HeatMap | Feed
 
-TITLES = ("Stage", "Rankings", "Anchors", "Match", "Head to head", "Feed")
+TITLES = ("Stage", "Rankings", "Head to head", "Timeline", "Evidence", "Matches")
 STAGE, RANKINGS = 0, 1
 ROOMY_WIDTH, ROOMY_HEIGHT = 130, 36
 
@@ -27,12 +27,8 @@ class Panels(Container):
     Panels > .panel { width: 1fr; height: 1fr; }
     Panels.pair > #panel-2 { dock: right; width: 42%; height: 100%; }
     Panels.all {
-        layout: grid; grid-size: 20 2; grid-rows: 2fr 1fr;
-        #panel-1 { column-span: 12; }
-        #panel-2 { column-span: 8; }
-        #panel-3, #panel-4 { column-span: 5; }
-        #panel-5 { column-span: 4; }
-        #panel-6 { column-span: 6; }
+        layout: grid; grid-size: 3 3; grid-columns: 3fr 3fr 4fr; grid-rows: 4fr 3fr 3fr;
+        #panel-1 { column-span: 2; row-span: 2; }
     }
     """
 
@@ -40,7 +36,7 @@ class Panels(Container):
         """Another panel has the focus."""
 
     def __init__(self) -> None:
-        self.panels: list[Panel] = [Stage(), Rankings(), Timeline(), WalkView(), HeatMap(), Feed()]
+        self.panels: list[Panel] = [Stage(), Rankings(), HeatMap(), Timeline(), WalkView(), Feed()]
         for digit, panel in enumerate(self.panels, start=1):
             panel.id = f"panel-{digit}"
             panel.add_class("panel")

@@ -27,7 +27,7 @@ class RunScreen(Screen[None]):
     AUTO_FOCUS = ""
     HELP = (
         "The anchor is the item to beat. A guarantee is made of claims about pairs, and the header counts "
-        "those proven. A step is one verdict, or one match or round of a simulation; ↗ marks a pace that "
+        "those cleared. A step is one verdict, or one match or round of a simulation; ↗ marks a pace that "
         "is still rising by itself."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -37,7 +37,7 @@ class RunScreen(Screen[None]):
         _key("s,right_square_bracket", "step", "Step", "Play one step, then pause"),
         _key("minus", "pace(-1)", "Slower", "Play more slowly"),
         _key("plus,equals_sign", "pace(1)", "Faster", "Play faster"),
-        _key("F", "flat_out", "Flat out", "Play as fast as possible", show=False),
+        _key("f", "flat_out", "Flat out", "Play as fast as possible"),
         _key("left_curly_bracket", "seek(-1)", "Seek back", "Go back a tenth of the run", show=False),
         _key("right_curly_bracket", "seek(1)", "Seek on", "Go on a tenth of the run", show=False),
         _key("n", "jump(1)", "Anchor", "Go to the next change of anchor"),

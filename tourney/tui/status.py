@@ -72,7 +72,7 @@ class Status(Widget):
 
     def _gauges(self, now: Snapshot, width: int) -> Content:
         spent, share = _budget(now)
-        proof = f"{now.cleared:,} of {now.claims:,} proven" if now.claims else ""
+        proof = f"{now.cleared:,} of {now.claims:,} cleared" if now.claims else ""
         notes = [self._rate(now)]
         if self._source.simulated and not now.failures:
             notes.append("simulated judge" if width >= 100 else "")
@@ -107,8 +107,11 @@ class Status(Widget):
             causes = (notice.cause for notice in reversed(now.notices) if isinstance(notice, CallFailed))
             self._cause = printable(next(causes, ""))
         judge, rate = now.judge, now.judge.first_seat_rate
-        facts = [] if rate is None else [f"first seat wins {rate:.0%}{' (biased)' * judge.seat_biased}"]
-        facts += [counted(judge.ties, "tie"), counted(now.failures, "failure")]
+        facts = [counted(now.failures, "failure")]
+        if rate is not None:
+            facts.append(f"first seat wins {rate:.0%}{' (biased)' * judge.seat_biased}")
+        if judge.ties:
+            facts.append(counted(judge.ties, "tie"))
         if tokens := judge.input_tokens + judge.output_tokens:
             facts.append(counted(tokens, "token"))
         record = " · ".join(facts)
