@@ -28,7 +28,7 @@ class Details(ModalScreen[None]):
     Details {
         align: center middle;
         & > Vertical {
-            width: 96%; max-width: 110; height: 96%; max-height: 38; padding: 0 1;
+            width: 100%; max-width: 110; height: 100%; max-height: 34; padding: 0 1;
             background: $surface; border: round $primary;
             border-title-color: $text; border-title-style: bold; border-subtitle-color: $text-muted;
         }

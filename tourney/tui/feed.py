@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 
+from rich.cells import cell_len
+
 from tourney.tui.frame import Frame, MatchChosen
-from tourney.tui.line_panel import Line, fit
+from tourney.tui.line_panel import Line, fit, short
 from tourney.tui.row_list import RowList
 
 _WIDEST_NAME = 28
@@ -14,16 +16,15 @@ class Feed(RowList):
     EMPTY = "Matches appear here as they finish."
     FOLLOWS = True
 
-    _digits = 1
-
     def stamp(self, frame: Frame) -> Hashable:
         return frame.now.matches
 
     def forget(self) -> None:
-        self._digits = 1
+        self._digits, self._name_width = 1, 0
 
     def follow(self, frame: Frame) -> None:
         now = frame.now
+        self._name_width = self._name_width or min(max(map(cell_len, now.names)), _WIDEST_NAME)
         self.recount(now.matches)
         self._widen(frame)
 
@@ -39,12 +40,15 @@ class Feed(RowList):
         number = f"{index + 1:>{len(f'{self.count:,}')},} "
         score = f" {wins:>{self._digits},}{'=' if wins == losses else '-'}{losses:<{self._digits},} "
         tied = f" {ties:,} tied" if ties else ""
-        room = min((width - len(number) - len(score)) // 2, _WIDEST_NAME)
+        room = min((width - len(number) - len(score)) // 2, self._name_width)
         return [
             (number, "muted"),
             (fit(now.names[a], room, right=True), "good" if wins > losses else "plain"),
             (score, "plain"),
-            (fit(now.names[b], room - len(tied)), "muted" if wins > losses else "plain"),
+            (
+                short(now.names[b], width - len(number + score + tied) - room),
+                "muted" if wins > losses else "plain",
+            ),
             (tied, "muted"),
         ]
 

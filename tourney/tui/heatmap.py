@@ -68,7 +68,7 @@ class HeatMap(LinePanel, can_focus=True):
         now, (width, height) = frame.now, self.size
         order = np.arange(len(now.names)) if frame.standings is None else frame.standings.order
         longest = max(cell_len(now.names[item]) for item in order[:height].tolist())
-        self._margin = 3 + min(longest, max(width // 4, 6))
+        self._margin = 4 + min(longest, max(width // 4, 6))
         leaders = order[: max(1, min(height - 2, (width - self._margin) // _CELL))]
         if self._counts is None or (self._counts.slots[leaders] < 0).any():
             self._counts = PairCounts(len(order), order[:_POOL])
@@ -89,7 +89,7 @@ class HeatMap(LinePanel, can_focus=True):
         names, places = frame.now.names, range(len(self._leaders))
         lines = [[(" " * self._margin + "".join(f"{place + 1:>3} " for place in places), "muted")]]
         for row, item in enumerate(self._leaders):
-            label = [(f"{row + 1:>2} ", "muted"), (fit(names[item], self._margin - 3), "plain")]
+            label = [(f"{row + 1:>2} ", "muted"), (fit(names[item], self._margin - 4) + " ", "plain")]
             lines.append(label + [self._cell(row, column) for column in places])
         row, column = self.cursor
         if row != column:

@@ -16,7 +16,7 @@ from tourney.tui.line_panel import Line, fit
 from tourney.tui.row_list import RowList
 from tourney.tui.statuses import Statuses
 
-_COLUMNS = {"True": 5, "Best": 5, "bar": 10, "Move": 5, "Score": 6, "Status": 11, "Won": 8, "Lost": 8}
+_COLUMNS = {"True": 5, "Best": 5, "bar": 10, "Move": 5, "Score": 7, "Status": 11, "Won": 8, "Lost": 8}
 """With their widths. The last are the first to give way."""
 _FIGURES = ("Score", "Best", "Won", "Lost", "True")
 _NAME_WIDTHS = 12, 28  # what a long name is sure of, and the most it gets
@@ -147,7 +147,8 @@ class Rankings(RowList):
             if cells > spare:
                 break
             widths[title], spare = cells, spare - cells
-        more = min(min(self._longest, _NAME_WIDTHS[1]) - widths["Item"], spare) if "bar" in widths else spare
+        lacking = min(self._longest, _NAME_WIDTHS[1]) - widths["Item"]
+        more = min(lacking, 2 * spare // 3) if "bar" in widths else spare
         widths["Item"] += more
         if "bar" in widths:
             widths["bar"] += spare - more
@@ -179,6 +180,6 @@ class Rankings(RowList):
             for value in (low, float(fitted.scores[item]), high)
         )
         cells = ["─" if start <= x <= end else " " for x in range(width)]
-        cells[start], cells[end] = "←" if low < left else "├", "→" if high > right else "┤"
+        cells[start], cells[end] = "←" if low < left else "╶", "→" if high > right else "╴"
         cells[dot] = "●"
         return "".join(cells)

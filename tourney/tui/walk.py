@@ -156,7 +156,7 @@ def _claim_chart(now: Snapshot) -> Chart | None:
         Curve(duels, heights, "bar"),
     ]
     score = record(last.duels - last.wins, last.wins, 0)
-    note = f"most threatened claim: {min(max(last.clearing, 0), 1):.0%} cleared"
+    note = f"weakest claim: {min(max(last.clearing, 0), 1):.0%} cleared"
     ticks = {0.0: "open", -1.0: "unseated", 1.0: "cleared"}
     return Chart(last.item, score, last.rival, note, max(last.duels, 1), curves, ticks)
 
