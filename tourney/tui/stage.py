@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Offset, Size
+from textual.geometry import Offset, Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -79,6 +79,11 @@ class Stage(ScrollView, can_focus=True):
     def on_show(self) -> None:
         self._draw()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._inks = {role: self.get_component_rich_style(f"stage--{role}") for role in _ROLES}
+        self._width = self.size.width
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         line: Line = []
         chosen = None
@@ -92,9 +97,9 @@ class Stage(ScrollView, can_focus=True):
                 chosen = _nearest(line, self.cursor.x)
         segments = []
         for span in line:
-            style = self.get_component_rich_style(f"stage--{span.role}")
+            style = self._inks[span.role]
             segments.append(Segment(span.text, style + _CURSOR if span is chosen else style))
-        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+        return Strip(segments).adjust_cell_length(self._width, self._inks["plain"])
 
     def action_step(self, step: int) -> None:
         if self.scene and (at := self._take_over()) is not None:
@@ -109,7 +114,8 @@ class Stage(ScrollView, can_focus=True):
         for y in rows:
             beyond = [x for x, end, _ in _stops(self._row(y)) if (x > at.x if step > 0 else end <= at.x)]
             if beyond and abs((x := min(beyond) if step > 0 else max(beyond)) - at.x) < 36:
-                return self._rest(x, y)
+                self._rest(x, y)
+                return
         length = self.scene.length()
         self.scene.turn(step)
         self._draw()
@@ -166,7 +172,7 @@ class Stage(ScrollView, can_focus=True):
         self.virtual_size = Size(self.size.width - 1, len(scene.head) + scene.length())
         if self.following:
             if self.border_subtitle:
-                self.border_subtitle = ""
+                self.border_subtitle = None
             margin = self._window // 5
             if not self.scroll_y + margin <= scene.action < self.scroll_y + self._window - margin:
                 self.scroll_to(y=scene.action - margin, animate=False, immediate=True, force=True)
@@ -232,7 +238,8 @@ class Stage(ScrollView, can_focus=True):
         for y in rows:
             stops = [start for start, end, _ in _stops(self._row(y)) if start <= x < end or not in_column]
             if stops:
-                return self._rest(min(stops, key=lambda start: abs(start - x)), y)
+                self._rest(min(stops, key=lambda start: abs(start - x)), y)
+                return
 
     def _rest(self, x: int, y: int) -> None:
         self.cursor = Offset(x, y)

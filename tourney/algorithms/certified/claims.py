@@ -19,6 +19,7 @@ ATTEMPT_PATIENCE = 0.993
 FOCUS = 0.3  # a round plays the rivals at least this threatening, compared with the worst
 CALM = 0.02  # or all of them, once their threats sum to less than this
 SHORT_MATCH = 8
+SHOWN = 12  # open claims that viewers are kept up to date on
 LONG_LOOK = 0.01  # times claims / ε²: the duels that a pair gets before mere doubt ends an attempt
 
 
@@ -69,6 +70,7 @@ class Claims:
     async def _test(self, evidence: Floats, level: float, patience: float, long_look: float) -> list[Upset]:
         """Play until every claim's evidence reaches the level, or some are upset. A rehearsal has no long look."""
         open_ = played = np.arange(len(evidence))
+        shown: list[int] = []  # viewers have seen these open, so they are told when each clears
         while True:
             if self._arena.deterministic and (upsets := self._settle_exactly(played, evidence)):
                 return upsets
@@ -89,7 +91,11 @@ class Claims:
             self._duels[played] += duels
             self._likelihood[played] = self._chances.likelihood(self._wins[played], self._duels[played])
             self._prior = self._chances.prior(self._likelihood, self._prior)
-            self._show(int(played[0]), float(evidence[played[0]]) / level)
+            worst = int(played[0])
+            cleared = [claim for claim in shown if claim != worst and evidence[claim] >= level]
+            for claim in (*cleared, worst):
+                self._show(claim, float(evidence[claim]) / level)
+            shown = [claim for claim in dict.fromkeys([*shown, worst]) if evidence[claim] < level][-SHOWN:]
 
     def _show(self, claim: int, cleared: float) -> None:
         wins, duels = self._wins[claim : claim + 1], self._duels[claim : claim + 1]

@@ -10,6 +10,7 @@ from tourney.tui.scenes.round import Round, is_round
 from tourney.tui.scenes.scene import Line, Scene, Span, brief, fit, gap
 
 _TRIM = 10  # a column's cells besides the name: the marker, the score and the lines
+_LAST_ROUNDS = ("Winner", "Final", "Semi-finals", "Quarter-finals")
 _OPEN = -1  # a place that nobody has reached yet
 
 
@@ -75,25 +76,29 @@ class Bracket(Scene):
         self._lay_out()
         spare = self.width - self._shown * (self._name + _TRIM) + _TRIM - 4
         self._margin = gap(max(0, spare // 2) if self._shown == wanted else 0)
-        self._top = max(0, (self.height - 2 - self._depth) // 2)
-        self.head = [[self._margin, *map(self._label, range(self.first, self.first + self._shown))], []]
+        above: list[Line] = [[]] * ((self.height - 2 - self._depth) // 2)
+        self.head = [
+            *above,
+            [self._margin, *map(self._label, range(self.first, self.first + self._shown))],
+            [],
+        ]
         self._live = {}
         # Every match of a round waits at once, so only those under way, or the next, count as in play.
         for a, b, wins, losses in [each for each in self.playing if any(each[2:])] or self.playing[:1]:
             self._live[a, b], self._live[b, a] = wins, losses
         ties = self._columns[max(0, current - self.first)]
         busy = next((tie for tie in ties if tie.items in self._live), None)
-        self.action = busy.middle + self._top if busy else min(self.action, self.length() - 1)
+        self.action = busy.middle if busy else min(self.action, self.length() - 1)
 
     def turn(self, step: int) -> None:
         if step < 0 or self.first + self._shown < len(self._sizes):
             self.first = max(0, min(self.first + step, len(self._sizes) - 2))
 
     def length(self) -> int:
-        return self._top + self._depth
+        return self._depth
 
     def row(self, y: int) -> Line:
-        line, y = [self._margin], y - self._top
+        line = [self._margin]
         for k, ties in enumerate(self._columns[: self._shown], self.first):
             tie = ties[max(0, bisect_right(ties, y, key=lambda tie: tie.top) - 1)]
             if not tie.top <= y <= tie.bottom:
@@ -145,7 +150,7 @@ class Bracket(Scene):
 
     def _label(self, k: int) -> Span:
         size = self._sizes[k]
-        text = {1: "Winner", 2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}.get(size, f"Round {k + 1}")
+        text = dict(enumerate(_LAST_ROUNDS)).get(len(self._sizes) - 1 - k, f"Round {k + 1}")
         before = "‹ " if k == self.first > 0 else " "
         after = " ›" if k == self.first + self._shown - 1 and size > 1 else ""
         current = k == (len(self.rounds) - 1 if len(self._alive) > 1 else len(self._sizes) - 1)

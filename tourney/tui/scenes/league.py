@@ -7,7 +7,7 @@ from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.round import Round, is_round
 from tourney.tui.scenes.scene import Line, Scene, Span, fit, gap, heading, score
 
-_TRIM = 13  # a column's cells besides the two names
+_TRIM = 11  # a column's cells besides the two names
 
 
 class League(Scene):
@@ -74,7 +74,7 @@ class League(Scene):
     def _cell(self, k: int, tie: tuple[int, ...]) -> Line:
         if len(tie) == 1:
             bye = Span(fit("bye", 9, "^"), "muted")
-            return [gap(2), self.name(tie[0], "plain", self._name, ">"), bye, gap(self._name + 2)]
+            return [gap(2), self.name(tie[0], "plain", self._name, ">"), bye, gap(self._name)]
         a, b = tie
         played = self.rounds[k].scores.get((a, b))
         live = not played and tie in self._live and k == len(self.rounds) - 1
@@ -86,4 +86,4 @@ class League(Scene):
             text = score(played.wins, played.losses) if played.wins + played.losses else "tie"
             middle = Span(fit(text, 9, "^"), "plain", (MatchChosen, played.match))
         names = self.name(a, left, self._name, ">"), self.name(b, right, self._name)
-        return [Span(" ▸" if live else "  ", "live"), names[0], middle, names[1], gap(2)]
+        return [Span(" ▸" if live else "  ", "live"), names[0], middle, names[1]]

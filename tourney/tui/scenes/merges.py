@@ -49,8 +49,9 @@ class Merges(Scene):
         playing = playing[: max(1, self.width // self._span)]
         longest = max((len(self._run(item).items) for each in playing for item in each[:2]), default=0)
         depth = max(2, min(longest, (self.height - 7) // 2))
+        margin = gap((self.width - len(playing) * self._span) // 2)
         self.rows = [
-            [span for part in parts for span in part]
+            [margin, *(span for part in parts for span in part)]
             for parts in zip(*(self._funnel(each, depth) for each in playing), strict=True)
         ]
         if self._listed and not self._sorted:
@@ -121,7 +122,7 @@ class Merges(Scene):
         return self.name(items[k], "plain", self._name, align)
 
     def _joined(self, left: Merged, right: Merged, heads: tuple[int, int]) -> list[tuple[int, int]]:
-        """Each item that has left the two runs and the match it lost, latest first. It is the one that played no more."""
+        """Each item that has left the runs and the match it lost, latest first. A loser plays no more."""
         now, start = self.frame.now, max(left.match, right.match)
         rows = now.log.rows(start, now.matches)
         ours = np.flatnonzero(np.isin(rows[:, 0], left.items) & np.isin(rows[:, 1], right.items))[

@@ -8,7 +8,7 @@ from tourney.engine.events import Event, PhaseBegun, Progress, Weighed
 from tourney.text import counted, printable
 from tourney.tui.scenes.scene import Line, Scene, Span, bar, clip, fit, gap, heading, score
 
-_MOST_RIVALS = 40
+_MOST_RIVALS = 12
 _STEPS = {"scouting": 0, "sorting": 0, "telling": 0, "rehearsing": 1, "certifying": 2}
 
 
