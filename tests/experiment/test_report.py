@@ -27,10 +27,10 @@ WRONG = RIGHT | {"correct": 0, "recovery": 0, "true_rank": 4, "reported_rank": 2
 TRACE = Sums.of_run({name: np.ones(40) for name in METRICS} | {"duel": np.arange(1, 41)}, 40)
 
 
-def stored(folder, algorithms, *, budget=None, delta=None, sizes=(None,)):
+def stored(folder, algorithms, *, budget=None, delta=None, sizes=(None,), goal="winner"):
     """`algorithms` maps a name to its runs. None is a run that has not finished."""
     cells = [
-        StoredCell("model", name, budget, len(runs), {"n": n} if n else {}, {})
+        StoredCell("model", name, budget, len(runs), {"n": n} if n else {}, {}, goal=goal)
         for n in sizes
         for name, runs in algorithms.items()
     ]
@@ -93,7 +93,7 @@ def test_one_run_or_none_gives_valid_json(tmp_path):
 
 
 def test_rankings_show_inversions(tmp_path):
-    assert "Inversions" in printed(stored(tmp_path, {"a": [RIGHT, RIGHT | {"correct": 0}]}, budget=40))
+    assert "Inversions" in printed(stored(tmp_path, {"a": [RIGHT, RIGHT]}, budget=40, goal="rank"))
 
 
 def test_names_stay_text(tmp_path):

@@ -37,7 +37,7 @@ def cost_bars(groups: Sequence[Group], look: Look) -> Figure:
             filling = {"fc": "white", "hatch": "/////"} if each.capped else {"fc": colour}
             axes.barh(place, duels.mean, 0.68, ec=colour, lw=0.6, **filling)  # type: ignore[arg-type]
             axes.plot([max(duels.low, 0), duels.high], [place, place], color="0.15", lw=0.9)
-            label = "≥" * bool(each.capped) + brief(duels.mean)
+            label = "≥" * bool(each.capped) + brief(duels.mean) + _failing(each, ", ")
             axes.annotate(label, (end, place), (3, 0), **BESIDE)
         name_rows(axes, group, look)
         scale(axes, "x", log=log)
@@ -48,6 +48,11 @@ def cost_bars(groups: Sequence[Group], look: Look) -> Figure:
     caption = f"{_LABEL}, with 95% intervals" + " (hatched: cut short by a cap)" * capped
     figure.supxlabel(caption, size=8)
     return figure
+
+
+def _failing(cell: Summary, before: str = "") -> str:
+    """A cheap answer is no bargain if it is wrong more often than δ allows."""
+    return f"{before}{cell.measures['failure'].mean:.0%} wrong" if cell.verdict == "above" else ""
 
 
 def name_rows(axes: Axes, group: Group, look: Look) -> None:
@@ -86,6 +91,7 @@ def _line_panels(families: dict[str, dict[str, list[Summary]]], key: str, look: 
         axes.tick_params(axis="x", which="minor", length=0)
         look.title(axes, title)
         axes.set_xlabel(look.name(key))
+        axes.set_xmargin(0.1)
         axes.grid(axis="y")
     low, high = grid[0].get_ylim()
     grid[0].set_ylim(10 ** math.floor(math.log10(low)) if log else 0, high)
@@ -102,5 +108,7 @@ def _line(axes: Axes, points: Sequence[Summary], key: str, algorithm: str, look:
     lows = [max(each.low, each.mean / 10) for each in duels]
     axes.fill_between(x, lows, [each.high for each in duels], color=line["color"], alpha=0.18, lw=0)
     for at, each, point in zip(x, duels, points, strict=True):
+        if label := _failing(point):
+            axes.annotate(label, (at, each.mean), (0, -8), ha="center", color=line["color"], **BESIDE)
         if point.capped:
             axes.plot(at, each.mean, marker=line["marker"], color=line["color"], mfc="white", ms=4.5)

@@ -29,7 +29,7 @@ _COLOURS = [
     "#999933",
     "#882255",
 ]
-_MARKERS = "osD^vPX"
+_MARKERS = "osD^vPX*h<>"
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2))]
 _SETTINGS = {
     "font.size": 8,

@@ -77,8 +77,12 @@ class Experiment:
         return model
 
     def stored_cells(self) -> list[StoredCell]:
+        shared = [field.name for field in fields(StoredCell) if field.name != "goal"]
         return [
-            StoredCell(**{field.name: getattr(cell, field.name) for field in fields(StoredCell)})
+            StoredCell(
+                **{name: getattr(cell, name) for name in shared},
+                goal=assemble(cell.document, Origin(self.path), seed=run_seed(self.seed, 0)).keywords["goal"],
+            )
             for cell in self.cells
         ]
 

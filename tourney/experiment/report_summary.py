@@ -38,7 +38,6 @@ class Summary:
     capped: int
     """The runs that a limit ended, unless the algorithm is meant to spend its budget."""
     ranks: bool
-    """Whether the answer is more than a winner: some run found the best item and was still wrong."""
     measures: dict[str, Estimate]
 
 
@@ -127,7 +126,7 @@ def _summary(results: Results, index: int, runs: Columns) -> Summary:
         delta=delta,
         verdict=None if delta is None else _verdict(samples["failure"] * ~capped, delta, bool(capped.any())),
         capped=int(capped.sum()),
-        ranks=bool(((runs["recovery"] == 1) & (runs["correct"] == 0)).any()),
+        ranks=cell.goal == "rank",
         measures={name: (rate_of if name in _RATES else mean_of)(each) for name, each in samples.items()},
     )
 

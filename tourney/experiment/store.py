@@ -57,6 +57,7 @@ class StoredCell:
     model_values: dict[str, Any]
     algorithm_values: dict[str, Any]
     cap: int | None = None  # the algorithm's own limit on duels
+    goal: str = "winner"
 
 
 class Results:
