@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Button, Footer, Input, Label, Select, SelectionList, Static
+from textual.widgets import Button, Footer, Input, Label, Select, Static
 
 from tourney.algorithms import registry
 from tourney.api.plan import DEFAULTS, GOALS
@@ -21,14 +21,34 @@ from tourney.formats import model_kinds
 from tourney.scenario import Document
 from tourney.scenario.checks import checked
 from tourney.tui.dialogs import ErrorDialog
-from tourney.tui.menu import VIM_KEYS
+from tourney.tui.menu import Menu
 from tourney.tui.starts import race_screen, watch_screen
 
 _AUTOMATIC = "automatic"
 
 
-class Rivals(SelectionList[str]):
-    BINDINGS: ClassVar[list[BindingType]] = VIM_KEYS
+class Rivals(Menu):
+    """Textual's SelectionList tells what is picked by colour alone."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "select", "Pick")]
+
+    def __init__(self) -> None:
+        super().__init__("Race: pick 2 to 4")
+        self.picked: list[str] = []
+        self._names: list[str] = []
+
+    def offer(self, names: list[str]) -> None:
+        self._names, self.picked = names, [name for name in self.picked if name in names]
+        self.fill([(_ticked(name, name in self.picked),) for name in names])
+
+    def on_option_list_option_selected(self, event: Menu.OptionSelected) -> None:
+        name = self._names[event.option_index]
+        self.picked = sorted(set(self.picked) ^ {name})
+        self.replace_option_prompt_at_index(event.option_index, Content(_ticked(name, name in self.picked)))
+
+
+def _ticked(name: str, picked: bool) -> str:
+    return f"[{'x' if picked else ' '}] {name}"
 
 
 class FormScreen(Screen[None]):
@@ -41,23 +61,24 @@ class FormScreen(Screen[None]):
     ]
     DEFAULT_CSS = """
     FormScreen {
-        #heading { height: 1; padding: 0 1; background: $panel; text-style: bold; }
-        #columns { height: 1fr; max-width: 130; }
+        align: center middle;
+        #heading { dock: top; height: 1; padding: 0 1; background: $panel; text-style: bold; }
+        #columns { height: 1fr; max-width: 110; max-height: 30; }
         #fields { width: 3fr; }
         .box {
             padding: 0 1; border: round $foreground 30%; border-title-color: $text-muted;
             background: transparent; scrollbar-size: 1 1;
         }
-        .box:focus-within, .box:focus { border: round $accent; border-title-color: $text-accent; }
+        .box:focus-within { border: round $accent; border-title-color: $text-accent; }
         #model { height: 1fr; }
         #run, #parameters { height: auto; }
-        Rivals.box { width: 2fr; height: 1fr; text-wrap: nowrap; }
+        Rivals { width: 2fr; }
         .field { height: 1; }
         .field Label { width: 13; }
         .field Input, .field Select { width: 1fr; }
         .field:focus-within Label { color: $text-accent; text-style: bold; }
-        .about { color: $text-muted; height: 2; }
-        #buttons { height: 1; padding: 0 1; }
+        .about { color: $text-muted; height: auto; min-height: 2; }
+        #buttons { height: 1; max-width: 110; padding: 0 1; }
         #buttons Button { margin-right: 2; }
     }
     """
@@ -78,7 +99,7 @@ class FormScreen(Screen[None]):
                     yield _field("Budget", Input(placeholder="duels; optional", id="duels", compact=True))
                     yield _field("ε", Input(placeholder=str(DEFAULTS["epsilon"]), id="epsilon", compact=True))
                     yield _field("Seed", Input(placeholder="random", id="seed", compact=True))
-            yield Rivals(classes="box")
+            yield Rivals()
         with Horizontal(id="buttons"):
             yield Button("Watch", "primary", action="screen.watch", compact=True)
             yield Button("Race", action="screen.race", compact=True)
@@ -87,8 +108,6 @@ class FormScreen(Screen[None]):
     def on_mount(self) -> None:
         self.query_one("#model").border_title = "Model"
         self.query_one("#run").border_title = "Run"
-        self.query_one(Rivals).border_title = "Race: pick 2 to 4"
-        self.query_one(Rivals).border_subtitle = "space picks"
 
     @on(Select.Changed, "#kind")
     async def _show_parameters(self) -> None:
@@ -102,13 +121,12 @@ class FormScreen(Screen[None]):
 
     @on(Select.Changed, "#goal")
     def _show_algorithms(self) -> None:
-        goal, rivals = self._chosen("goal"), self.query_one(Rivals)
+        goal = self._chosen("goal")
         fitting = [name for name, algorithm in registry().items() if goal in algorithm.goals]
-        name, picked, select = self._chosen("name"), rivals.selected, self.query_one("#name", Select)
+        name, select = self._chosen("name"), self.query_one("#name", Select)
         select.set_options((each, each) for each in (_AUTOMATIC, *fitting))
         select.value = name if name in fitting else _AUTOMATIC
-        rivals.clear_options().add_options([(each, each, each in picked) for each in fitting])
-        rivals.highlighted = 0
+        self.query_one(Rivals).offer(fitting)
         self.query_one("#k").query_ancestor(".field").display = goal == "top"
 
     @on(Select.Changed, "#name")
@@ -128,7 +146,7 @@ class FormScreen(Screen[None]):
 
     def action_race(self) -> None:
         try:
-            entries = [(name, self._document(name)) for name in self.query_one(Rivals).selected]
+            entries = [(name, self._document(name)) for name in self.query_one(Rivals).picked]
             self.app.push_screen(race_screen(entries, None, self._chosen("kind")))
         except TourneyError as error:
             self.app.push_screen(ErrorDialog(error))

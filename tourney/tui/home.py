@@ -75,7 +75,10 @@ class HomeScreen(Screen[None]):
     ]
     DEFAULT_CSS = """
     HomeScreen {
-        #heading { height: 1; padding: 0 1; background: $panel; }
+        align: center middle;
+        Scenarios, Journals, #about { width: 100%; max-width: 124; }
+        Scenarios { max-height: 24; }
+        #heading { dock: top; height: 1; padding: 0 1; background: $panel; }
         #about { height: 5; padding: 0 1; border: round $foreground 30%; border-title-color: $text; }
         Journals { height: auto; max-height: 30%; }
     }

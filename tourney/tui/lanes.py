@@ -8,8 +8,6 @@ from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.errors import TourneyError
 
-PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, None)
-"""Steps a second. None is flat out."""
 _TICK = 0.02
 _QUICK_TRIES = 200
 
@@ -43,7 +41,7 @@ class Lane:
 
 
 class Race:
-    def __init__(self, entrants: Sequence[tuple[str, Tournament]], pace: int | None, paused: bool) -> None:
+    def __init__(self, entrants: Sequence[tuple[str, Tournament]], pace: float | None, paused: bool) -> None:
         self.lanes = [Lane(label, tournament) for label, tournament in entrants]
         self.pace, self.paused = pace, paused
         self.mark = 0

@@ -10,17 +10,16 @@ from textual.widgets import OptionList
 
 from tourney.text import printable
 
-VIM_KEYS: list[BindingType] = [
-    Binding("j", "cursor_down", "Down", show=False),
-    Binding("k", "cursor_up", "Up", show=False),
-    Binding("g", "first", "Top", show=False),
-    Binding("G", "last", "Bottom", show=False),
-]
 _WIDEST = 32
 
 
 class Menu(OptionList):
-    BINDINGS: ClassVar[list[BindingType]] = VIM_KEYS
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "cursor_down", "Down", show=False),
+        Binding("k", "cursor_up", "Up", show=False),
+        Binding("g", "first", "Top", show=False),
+        Binding("G", "last", "Bottom", show=False),
+    ]
     DEFAULT_CSS = """
     Menu, Menu:focus { background: transparent; background-tint: transparent; }
     Menu {

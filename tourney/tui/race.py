@@ -21,8 +21,9 @@ from tourney.text import counted, printable
 from tourney.tui.details import ItemDetails
 from tourney.tui.dialogs import ErrorDialog
 from tourney.tui.frame import Frame, ItemChosen
-from tourney.tui.lanes import PACES, Lane, Race
+from tourney.tui.lanes import Lane, Race
 from tourney.tui.rankings import Rankings
+from tourney.tui.sources import PACES
 
 Entrants = Callable[[int | None], Sequence[tuple[str, Tournament]]]
 """From a seed, or None for the scenario's own, to labelled runs on one instance."""
@@ -79,6 +80,7 @@ class LaneView(Vertical):
             return
         result = lane.result
         standings = await asyncio.to_thread(lambda: result.standings if result else now.standings())
+        await asyncio.to_thread(standings.row, 0)  # works out the intervals, which drawing must not
         truth = await asyncio.to_thread(run.true_ranks) if reveal else None
         self.frame = Frame(now, run.algorithm.name, run.goal, standings, truth)
         self.query_one(Rankings).show(self.frame)
@@ -89,10 +91,10 @@ class RaceScreen(Screen[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p,space", "pause", "Pause"),
-        Binding("right_square_bracket,full_stop", "step", "Step", show=False),
+        Binding("s,right_square_bracket", "step", "Step", show=False),
         Binding("minus", "speed(-1)", "Slower"),
         Binding("plus,equals_sign", "speed(1)", "Faster"),
-        Binding("f", "speed(99)", "Flat out"),
+        Binding("F", "speed(99)", "Flat out"),
         Binding("r", "restart", "New seed"),
         Binding("t", "truth", "Truth", tooltip="Show each item's true rank"),
         Binding("escape", "dismiss", "Back"),
@@ -130,7 +132,7 @@ class RaceScreen(Screen[None]):
         comparison = Static(id="comparison")
         comparison.border_title = "Cheapest first"
         yield comparison
-        yield Footer(compact=True)
+        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._play()
@@ -154,11 +156,11 @@ class RaceScreen(Screen[None]):
 
     def _redraw(self) -> None:
         race = self.race
-        if not self.is_active:
+        if not self.is_active or (race.ended and self.has_class("ended")):
             return
         for view, lane in zip(self.query(LaneView), race.lanes, strict=True):
             view.show_score(lane, race.spent(lane))
-        pace = "flat out" if race.pace is None else f"{counted(race.pace, 'step')} a second"
+        pace = "flat out" if race.pace is None else f"{race.pace:,g} steps/s"
         state = "ended" if race.ended else "paused" if race.paused else pace
         self.query_one("#state", Static).update(f"seed {race.lanes[0].now.seed} · {state}")
         if race.ended and not self.has_class("ended"):
@@ -182,7 +184,7 @@ class RaceScreen(Screen[None]):
 
     def action_restart(self) -> None:
         try:
-            self.race = Race(self._entrants(secrets.randbits(32)), self.race.pace, self.race.paused)
+            self.race = Race(self._entrants(secrets.randbelow(1_000_000)), self.race.pace, self.race.paused)
         except TourneyError as error:
             self.app.push_screen(ErrorDialog(error))
             return
@@ -198,8 +200,8 @@ def _ending(lane: Lane) -> str:
 
 def _comparison(lanes: Sequence[Lane]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in ("Algorithm", "Duels", "Cost", "First", "Answer", "Ending"):
-        table.add_column(heading, justify="right" if heading in ("Duels", "Cost") else "left", no_wrap=True)
+    for heading in ("Algorithm", "Duels", "Ratio", "First", "Answer", "Ending"):
+        table.add_column(heading, justify="right" if heading in ("Duels", "Ratio") else "left", no_wrap=True)
     cheapest = min((lane.now.duels for lane in lanes if lane.result), default=0)
     for lane in sorted(lanes, key=lambda lane: (lane.result is None, lane.now.duels)):
         result, duels = lane.result, lane.now.duels

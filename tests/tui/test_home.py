@@ -1,0 +1,178 @@
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
+
+import pytest
+from textual.widgets import Input, Select
+
+import tourney
+from tests.tui.support import matches_snapshot, sees, text_of, until
+from tourney import scenario
+from tourney.api.journals import Launch, journal_folder, recall, remember
+from tourney.models import BradleyTerry
+from tourney.tui import recent
+from tourney.tui.app import TourneyApp
+from tourney.tui.export import ExportDialog
+from tourney.tui.form import FormScreen, Rivals
+from tourney.tui.home import HomeScreen
+from tourney.tui.race import RaceScreen
+from tourney.tui.run import RunScreen
+
+pytestmark = pytest.mark.asyncio
+
+MODEL = 'seed = 1\n[model]\nkind = "constant"\nn = 4\n'
+CODE = "open('ran', 'w').close()\nasync def play(arena):\n    return 0\n"
+
+
+@pytest.fixture(autouse=True)
+def folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+    few = {name: path for name, path in scenario.bundled().items() if name in ("quickstart", "cup")}
+    monkeypatch.setattr(scenario, "bundled", lambda: few)
+
+
+@asynccontextmanager
+async def opened(screen, *words):
+    app = TourneyApp(screen)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await sees(app, *words)
+        yield app, pilot.press
+
+
+async def played(**settings):
+    return await tourney.Tournament(BradleyTerry([2, 1, 0, -1]), budget=30, seed=1, **settings).run()
+
+
+async def test_home_lists_scenarios_and_watches_one():
+    Path("pyproject.toml").write_text("[project]\n")
+    Path("a[b].toml").write_text('description = "x[/b] \\u001b[31m"\n' + MODEL)
+    Path("torn.toml").write_text("[model")
+    async with opened(HomeScreen(), "None yet") as (app, press):
+        await matches_snapshot(app, "home")
+        await press("j", "enter")
+        await sees(app, "Something went wrong", "TOML")
+        await press("escape", "j", "enter")
+        await until(lambda: isinstance(app.screen, RunScreen))
+        assert app.screen.source.title == "quickstart"
+
+
+async def test_local_code_runs_only_after_a_yes():
+    Path("mine.py").write_text(CODE)
+    Path("mine.toml").write_text(MODEL + '[algorithm]\nname = "mine.py:play"\n')
+    async with opened(HomeScreen(), "None yet") as (app, press):
+        await press("enter")
+        await sees(app, "Python code: mine.py:play")
+        await press("enter", "n")
+        await sees(app, "Recent journals")
+        assert not Path("ran").exists()
+        await press("enter")
+        await sees(app, "Run this scenario?")
+        await press("y")
+        await until(lambda: isinstance(app.screen, RunScreen))
+        assert Path("ran").exists()
+
+
+async def test_a_person_sees_names_above_texts():
+    Path("drafts").mkdir()
+    for name in ("bold", "shy"):
+        Path(f"drafts/{name}.txt").write_text(f"A text of {len(name)} lines")
+    Path("mine.toml").write_text('[items]\npath = "drafts"\n[judge]\nperson = true\n')
+    async with opened(HomeScreen(), "None yet") as (app, press):
+        await press("enter")
+        await sees(app, "Which is better?", "─ bold", "─ shy")
+        await press("q")
+        await sees(app, "Recent journals", "tourney watch")
+
+
+async def test_an_experiment_shows_its_command_and_races():
+    Path("grid.toml").write_text(
+        MODEL + '[[algorithms]]\nname = "knockout"\n[[algorithms]]\nname = "swiss"\n'
+    )
+    async with opened(HomeScreen(), "None yet") as (app, press):
+        await press("enter")
+        await matches_snapshot(app, "experiment")
+        await press("r")
+        await sees(app, "Race: constant", "knockout", "swiss")
+        await press("escape", "j", "enter")
+        await until(lambda: isinstance(app.screen, RunScreen))
+        assert app.screen.source.algorithm == "swiss"
+
+
+async def test_a_journal_replays_and_resumes_only_after_a_yes(monkeypatch):
+    journal = journal_folder() / "films-0.db"
+    await played(journal=journal)
+    launch, launched = Launch(("rank", "my films.txt"), Path.cwd()), []
+    remember(journal, launch)
+    monkeypatch.setattr(recent, "become", launched.append)
+    monkeypatch.setattr(TourneyApp, "suspend", lambda _: nullcontext())
+    async with opened(HomeScreen(), "tourney rank 'my films.txt'") as (app, press):
+        await press("2", "enter")
+        await until(lambda: isinstance(app.screen, RunScreen))
+        await press("escape")
+        await sees(app, "Recent journals")
+        await press("r")
+        await sees(app, "Resume this run?", "tourney rank 'my films.txt'")
+        assert not launched
+        await press("y")
+        await until(lambda: launched == [launch])
+
+
+async def test_no_command_is_kept_with_a_key_or_outside_the_data_folder(monkeypatch):
+    monkeypatch.setenv("JUDGE_TOKEN", "abcdefgh123")
+    journal = journal_folder() / "a.db"
+    remember(journal, Launch(("winner", "a.txt"), Path.cwd()))
+    assert recall(journal).command == "tourney winner a.txt"
+    remember(journal, Launch(("winner", "--command", "judge --token abcdefgh123"), Path.cwd()))
+    assert recall(journal) is None
+    remember(Path("b.db").absolute(), Launch(("winner",), Path.cwd()))
+    assert not Path("b.json").exists()
+
+
+async def test_the_form_checks_its_fields_then_watches_or_races():
+    async with opened(FormScreen(), "spread") as (app, press):
+        form = app.screen
+        await matches_snapshot(app, "form")
+        await press("ctrl+r")
+        await sees(app, "2 to 4 algorithms")
+        await press("escape")
+        form.query_one("#duels", Input).focus()
+        await press("x", "enter")
+        await sees(app, "budget.duels")
+        await press("escape", "backspace", "9", "tab", "tab", "7", "enter")
+        await until(lambda: isinstance(app.screen, RunScreen))
+        now = app.screen.source.snapshot()
+        assert (now.seed, now.budget.duels, len(now.names)) == (7, 9, 16)
+        await press("escape")
+        await until(lambda: app.screen is form)
+        form.query_one("#goal", Select).value = "top"
+        await until(lambda: "knockout" not in text_of(app))
+        form.query_one(Rivals).focus()
+        await press("j", "space", "j", "space", "ctrl+r")
+        await until(lambda: isinstance(app.screen, RaceScreen))
+        assert [(lane.label, lane.tournament.goal) for lane in app.screen.race.lanes] == [
+            ("bayesian", "top"),
+            ("blind", "top"),
+        ]
+
+
+async def test_export_asks_before_replacing_and_explains_a_failure():
+    out = Path("standings.csv")
+    out.write_text("mine")
+    async with opened(HomeScreen(), "None yet") as (app, press):
+        app.push_screen(ExportDialog(await played()))
+        await matches_snapshot(app, "export")
+        await press("enter", "enter")
+        await sees(app, "Replace the file?")
+        await press("n")
+        await sees(app, "Format")
+        assert out.read_text() == "mine"
+        await press("enter")
+        await sees(app, "Replace the file?")
+        await press("y")
+        await sees(app, "Wrote")
+        assert len(out.read_text().splitlines()) == 5
+        await press("x", "enter")
+        await sees(app, "Not written")
+        await press("shift+tab", "G", "enter", "enter")
+        await until(Path("matches.graphml").exists)
