@@ -39,6 +39,8 @@ class Stage(ScrollView, can_focus=True):
         overflow-x: hidden;
         scrollbar-size-vertical: 1;
         scrollbar-gutter: stable;
+        scrollbar-color: $foreground 25%;
+        scrollbar-background: $background 0%;
         &:focus { border: round $accent; border-title-color: $accent; }
         & > .stage--plain { color: $foreground; }
         & > .stage--strong { color: $foreground; text-style: bold; }

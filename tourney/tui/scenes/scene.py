@@ -108,7 +108,7 @@ def brief(count: int) -> str:
 
 
 def score(wins: int, losses: int) -> str:
-    return f"{brief(wins)}:{brief(losses)}"
+    return f"{brief(wins)}-{brief(losses)}"
 
 
 def bar(share: float, width: int, role: str, rest: str = "─") -> Line:
