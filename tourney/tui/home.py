@@ -89,13 +89,13 @@ class HomeScreen(Screen[None]):
         self.scenarios: list[Listed] = []
         self.journals: list[Recent] = []
         self._opening = False
+        self._scenarios, self._journals = Scenarios("Scenarios"), Journals("Recent journals")
+        self._about = Static("Loading…", id="about")
 
     def compose(self) -> ComposeResult:
         tagline = ("  find the best from noisy duels", "$text-muted")
         yield Static(Content.assemble(("tourney", "bold $text-accent"), tagline), id="heading")
-        yield Scenarios("Scenarios")
-        yield Journals("Recent journals")
-        yield Static("Loading…", id="about")
+        yield from (self._scenarios, self._journals, self._about)
         yield Footer(compact=True)
 
     def on_screen_resume(self) -> None:
@@ -104,19 +104,17 @@ class HomeScreen(Screen[None]):
     @work(group="load", exclusive=True)
     async def _load(self) -> None:
         self.scenarios = await asyncio.to_thread(list_scenarios)
-        self.query_one(Scenarios).fill(
-            [(each.source, each.kind, each.description) for each in self.scenarios]
-        )
+        self._scenarios.fill([(each.source, each.kind, each.description) for each in self.scenarios])
         from tourney.tui.recent import recent_journals
 
         self.journals = await asyncio.to_thread(recent_journals)
         empty = "None yet. `tourney winner FILE` keeps one, to replay or resume here."
-        self.query_one(Journals).fill([each.row for each in self.journals], empty)
+        self._journals.fill([each.row for each in self.journals], empty)
         self._describe()
 
     @property
     def _journal(self) -> "Recent | None":
-        return self.journals[self.query_one(Journals).highlighted or 0] if self.journals else None
+        return self.journals[self._journals.highlighted or 0] if self.journals else None
 
     def on_descendant_focus(self) -> None:
         self._describe()
@@ -130,14 +128,13 @@ class HomeScreen(Screen[None]):
             )
             command = f"in {journal.launch.folder}" if journal.launch else str(journal.path)
         elif self.scenarios:
-            listed = self.scenarios[self.query_one(Scenarios).highlighted or 0]
+            listed = self.scenarios[self._scenarios.highlighted or 0]
             title, text = listed.source, listed.description
             command = f"$ tourney run {shlex.quote(listed.source)}"
         else:
             return
-        about = self.query_one("#about", Static)
-        about.border_title = Content(printable(title))
-        about.update(Content.assemble(printable(text), "\n", (printable(command), "$text-muted")))
+        self._about.border_title = Content(printable(title))
+        self._about.update(Content.assemble(printable(text), "\n", (printable(command), "$text-muted")))
 
     @on(OptionList.OptionSelected)
     def _choose(self, event: OptionList.OptionSelected) -> None:
@@ -172,7 +169,7 @@ class HomeScreen(Screen[None]):
             if not await self.app.push_screen_wait(Confirm("Run this scenario?", warning, found)):
                 return
         if is_experiment(document):
-            self.query_one("#about", Static).update("Checking the experiment…")
+            self._about.update("Checking the experiment…")
             self.app.push_screen(
                 ExperimentScreen(path, listed.source, await asyncio.to_thread(cells, document))
             )

@@ -41,10 +41,10 @@ class LaneView(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.frame: Frame | None = None
+        self._score, self._rankings = Static(classes="score"), Rankings()
 
     def compose(self) -> ComposeResult:
-        yield Static(classes="score")
-        yield Rankings()
+        yield from (self._score, self._rankings)
 
     @on(ItemChosen)
     def _open(self, event: ItemChosen) -> None:
@@ -63,7 +63,7 @@ class LaneView(Vertical):
         elif self.frame and self.frame.standings and self.frame.now.duels:
             leader = self.frame.standings[0].name
         state = (_ending(lane), "$text-error" if lane.failure else "$text-success")
-        self.query_one(".score", Static).update(
+        self._score.update(
             Content.assemble(
                 (counted(spent, "duel"), "bold"),
                 " · ",
@@ -83,7 +83,8 @@ class LaneView(Vertical):
         await asyncio.to_thread(standings.row, 0)  # works out the intervals, which drawing must not
         truth = await asyncio.to_thread(run.true_ranks) if reveal else None
         self.frame = Frame(now, run.algorithm.name, run.goal, standings, truth)
-        self.query_one(Rankings).show(self.frame)
+        if self._rankings.is_running:  # the screen may have closed during the fit
+            self._rankings.show(self.frame)
 
 
 class RaceScreen(Screen[None]):
@@ -156,7 +157,7 @@ class RaceScreen(Screen[None]):
 
     def _redraw(self) -> None:
         race = self.race
-        if not self.is_active or (race.ended and self.has_class("ended")):
+        if not (self.is_active and self.is_running) or (race.ended and self.has_class("ended")):
             return
         for view, lane in zip(self.query(LaneView), race.lanes, strict=True):
             view.show_score(lane, race.spent(lane))
