@@ -2,6 +2,7 @@ from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 import pytest
+from textual.screen import Screen
 from textual.widgets import Input, Select
 
 import tourney
@@ -159,7 +160,7 @@ async def test_the_form_checks_its_fields_then_watches_or_races():
 async def test_export_asks_before_replacing_and_explains_a_failure():
     out = Path("standings.csv")
     out.write_text("mine")
-    async with opened(HomeScreen(), "None yet") as (app, press):
+    async with opened(Screen()) as (app, press):
         app.push_screen(ExportDialog(await played()))
         await matches_snapshot(app, "export")
         await press("enter", "enter")
