@@ -19,6 +19,7 @@ from benchmarks.common import header, row
 
 SECONDS = 8
 ITEMS = 1000
+CLOSED = b"\x1b[?1049l"
 FRAME_END = b"\x1b[?2026l"
 CAN_SYNCHRONISE = b"\x1b[?2026;2$y"  # a terminal that says so gets each frame's end marked
 
@@ -33,10 +34,10 @@ def _tournament(algorithm):
     return Tournament(model, algorithm=algorithm, goal=goal, seed=0, budget=Budget(10**12))
 
 
-async def _child(algorithm, seconds, watched):
+async def _child(algorithm, seconds, duels):
+    """Unwatched for so many seconds, or watched for so many duels."""
     tournament = _tournament(algorithm)
-    asyncio.get_running_loop().call_later(seconds, tournament.stop)
-    if watched:
+    if duels:
         from tourney.tui.app import TourneyApp
         from tourney.tui.run import RunScreen
         from tourney.tui.sources import LiveSource
@@ -45,14 +46,16 @@ async def _child(algorithm, seconds, watched):
         source.set_pace(None)
         app = TourneyApp(RunScreen(source))
         showing = asyncio.create_task(app.run_async())
-        while tournament.snapshot().state != "ended":
+        while (now := tournament.snapshot()).state != "ended" and now.duels < duels:
             await asyncio.sleep(0.05)
         app.exit()
         await showing
     else:
+        asyncio.get_running_loop().call_later(seconds, tournament.stop)
         await tournament.run()
-    now, peak = tournament.snapshot(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(json.dumps({"matches": now.matches, "seconds": now.seconds, "peak": peak}))
+        now = tournament.snapshot()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(json.dumps({"duels": now.duels, "seconds": now.seconds, "peak": peak}))
 
 
 class Terminal:
@@ -71,11 +74,11 @@ class Terminal:
 
     def read(self, seconds, until=None):
         """How long it took for `until` to be drawn, or `seconds`."""
-        began, drawn = time.perf_counter(), b""
+        began, drawn = time.perf_counter(), bytearray()
         while (left := began + seconds - time.perf_counter()) > 0 and self.process.poll() is None:
             if select.select([self.screen], [], [], min(left, 0.05))[0]:
                 drawn += os.read(self.screen, 1 << 16)
-                if until and until in drawn:
+                if until and until in drawn[-(1 << 17) :]:
                     break
         self.frames += drawn.count(FRAME_END)
         return time.perf_counter() - began
@@ -89,9 +92,9 @@ class Terminal:
         return self.process.communicate()[0]
 
 
-def _play(algorithm, seconds, size=None):
-    arguments = ("-m", "benchmarks.tui", algorithm, str(seconds), "watched" if size else "")
-    return Terminal(size or (80, 24), *arguments)
+def _play(algorithm, seconds=0, duels=0, size=(80, 24)):
+    arguments = ("-m", "benchmarks.tui", algorithm, str(seconds), str(duels))
+    return Terminal(size, *arguments)
 
 
 def flat_out(scale):
@@ -110,12 +113,12 @@ def flat_out(scale):
     for algorithm in "certified", "round-robin":
         alone = json.loads(_play(algorithm, seconds).finish())
         for size in (80, 24), (160, 48):
-            terminal = _play(algorithm, seconds + 1, size)
+            terminal = _play(algorithm, duels=alone["duels"], size=size)
             terminal.read(20, until=b"RUNNING")
             terminal.press(CAN_SYNCHRONISE)
-            took = terminal.read(seconds)
+            took = terminal.read(60, until=CLOSED)
             watched = json.loads(terminal.finish())
-            speed = (watched["matches"] / watched["seconds"]) / (alone["matches"] / alone["seconds"])
+            speed = (watched["duels"] / watched["seconds"]) / (alone["duels"] / alone["seconds"])
             keys = _key_times(algorithm, size)
             row(
                 algorithm,
@@ -130,13 +133,14 @@ def flat_out(scale):
 
 
 def _key_times(algorithm, size):
-    terminal, times = _play(algorithm, 60, size), []
+    terminal, times = _play(algorithm, duels=10**12, size=size), []
     terminal.read(20, until=b"RUNNING")
-    for _ in range(10):
+    for _ in range(8):
         terminal.read(0.3)
         terminal.press(b"p")
         times.append(1000 * terminal.read(5, until=b"PAUSED"))
         terminal.press(b"p")
+        terminal.read(5, until=b"RUNNING")
     terminal.process.terminate()
     terminal.finish()
     return times
@@ -150,7 +154,7 @@ def first_paint(scale):
         for _ in range(5):
             terminal = Terminal((160, 48), "-m", "tourney", *arguments)
             times.append(terminal.read(20, until=words))
-            terminal.process.terminate()
+            terminal.process.kill()
             terminal.finish()
         row(f"`tourney {' '.join(arguments)}`", f"{np.median(times):.2f} s")
 
@@ -158,4 +162,4 @@ def first_paint(scale):
 PARTS = [flat_out, first_paint]
 
 if __name__ == "__main__":
-    asyncio.run(_child(sys.argv[1], float(sys.argv[2]), bool(sys.argv[3])))
+    asyncio.run(_child(sys.argv[1], float(sys.argv[2]), int(sys.argv[3])))

@@ -158,6 +158,10 @@ class Tournament:
             raise InputError(f"pace is {steps!r}. Give steps a second above 0, or None for flat out.")
         self._broker.pacer.set(self._broker.pacer.paused, steps)
 
+    def share_loop(self) -> None:
+        """Give other tasks many turns between steps, so that a screen on the same event loop stays quick."""
+        self._broker.pacer.sharing = True
+
     def close(self) -> None:
         """Release the journal of a run that will not be started. One that ends releases it by itself."""
         if self._task is None:

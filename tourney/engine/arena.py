@@ -1,8 +1,9 @@
 """All that an algorithm can see and do. It leads to no actor, judge or model."""
 
+import asyncio
 import math
 import operator
-from collections.abc import Awaitable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from tourney.engine.budget import Ledger, default_duels
 from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun, Placed
 from tourney.engine.fibers import Fibers
+from tourney.engine.pacer import Pacer
 from tourney.engine.questions import Questions
 from tourney.engine.requests import Fork, Match, Outcome, Round
 from tourney.engine.story import Story
@@ -51,6 +53,7 @@ class Arena:
         ledger: Ledger,
         questions: Questions,
         story: Story,
+        pacer: Pacer,
     ) -> None:
         self.n = n
         self.goal = goal
@@ -73,6 +76,7 @@ class Arena:
         self._ledger = ledger
         self._questions = questions
         self._story = story
+        self._pacer = pacer
         # Repeats from memory are free, so no budget would end a loop of them.
         self._may_idle = self.deterministic and not self_ending
         self._last_paid = self._idle = 0
@@ -146,6 +150,10 @@ class Arena:
             return [await coroutine for coroutine in coroutines]
         results: list[T] = await self._wait(Fork(coroutines))
         return results
+
+    async def think(self, work: Callable[[], T]) -> T:
+        """A long computation, which runs in a thread if a screen is watching. It must not play or emit."""
+        return await asyncio.to_thread(work) if self._pacer.sharing else work()
 
     def known(self, a: int, b: int) -> tuple[float, float]:
         """Exact limits on a's share against b, from a deterministic judge's answers. Else 0 and 1."""

@@ -90,6 +90,7 @@ class Broker:
             ledger=self.ledger,
             questions=questions,
             story=self.story,
+            pacer=self.pacer,
         )
 
     @property
@@ -199,7 +200,7 @@ class Broker:
             if pacer.active:
                 await pacer.wait()
             if time.perf_counter() > next_turn:
-                await asyncio.sleep(0)
+                await pacer.give_way(time.perf_counter() - next_turn + _TURN)
                 next_turn = time.perf_counter() + _TURN
             if desk.gate.closed:
                 if desk.error:

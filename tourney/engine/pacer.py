@@ -5,12 +5,16 @@ from collections.abc import Callable
 
 import anyio
 
+_SECONDS_A_TURN = 0.0002
+_MOST_TURNS = 200
+
 
 class Pacer:
     def __init__(self, on_pause: Callable[[bool], None]) -> None:
         self.active = False
         self.paused = False
         self.pace: float | None = None
+        self.sharing = False
         self._on_pause = on_pause
         self._steps = 0
         self._released = False
@@ -31,6 +35,11 @@ class Pacer:
         """Never hold the run again."""
         self._released = True
         self.set(False, None)
+
+    async def give_way(self, held: float) -> None:
+        """Yield the loop after holding it for so many seconds. A screen needs dozens of turns to answer a key."""
+        for _ in range(min(1 + int(held / _SECONDS_A_TURN), _MOST_TURNS) if self.sharing else 1):
+            await asyncio.sleep(0)
 
     async def wait(self) -> None:
         if self.pace and not self.paused:

@@ -14,6 +14,8 @@ from tourney.tui.help import HelpScreen, actions
 from tourney.tui.run import RunScreen
 from tourney.tui.sources import LiveSource
 
+_QUIT = "Quit, and print the best answer so far"
+
 
 class TourneyApp(App[None]):
     """If it is left from a live run, `result` or `failure` then holds that run's outcome."""
@@ -22,8 +24,8 @@ class TourneyApp(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "toggle_dark", "Light or dark", tooltip="Switch between light and dark", show=False),
         Binding("question_mark,f1", "help", "Help", tooltip="List the keys that work now"),
-        Binding("q", "quit", "Quit", tooltip="Stop, and print the best answer so far"),
-        Binding("ctrl+c", "quit", "Quit", show=False, priority=True),
+        Binding("q", "quit", "Quit", tooltip=_QUIT),
+        Binding("ctrl+c,ctrl+q", "quit", "Quit", tooltip=_QUIT, show=False, priority=True),
     ]
 
     def __init__(self, first_screen: Screen[Any]) -> None:

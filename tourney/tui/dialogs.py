@@ -20,7 +20,7 @@ class Dialog(ModalScreen[None]):
     Dialog {
         align: center middle;
         & > VerticalScroll {
-            width: 76; max-width: 100%; height: auto; max-height: 92%; padding: 1 2;
+            width: 76; max-width: 100%; height: auto; max-height: 92%; padding: 0 2;
             background: $surface; border: round $accent; scrollbar-size: 1 1;
             border-title-style: bold; border-subtitle-color: $text-muted;
         }

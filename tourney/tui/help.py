@@ -14,7 +14,7 @@ from tourney.tui.dialogs import Dialog
 MOVING = (
     ("tab shift+tab", "Focus the next or the previous panel"),
     ("arrows h j k l", "Move; g and G go to the top and the bottom"),
-    ("enter", "Open the item or the match under the cursor"),
+    ("enter", "Open what is under the cursor"),
     ("ctrl+p", "Find any action or theme by name"),
 )
 
@@ -34,13 +34,16 @@ def actions(screen: Screen[Any]) -> list[tuple[str, Binding, Any]]:
 class HelpScreen(Dialog):
     def __init__(self, about: Screen[Any]) -> None:
         super().__init__()
-        self._keys = [(keys, each.tooltip or each.description) for keys, each, _ in actions(about)]
+        self._keys: dict[str, list[str]] = defaultdict(list)
+        for keys, binding, _ in actions(about):
+            self._keys[binding.tooltip or binding.description].append(keys)
         self._words = about.HELP
 
     def compose(self) -> ComposeResult:
+        rows = [(" ".join(keys), meaning) for meaning, keys in self._keys.items()]
         lines = [
             Content.assemble((f"{keys:>14}  ", "bold $text-accent"), meaning)
-            for keys, meaning in (*self._keys, *MOVING)
+            for keys, meaning in (*rows, *MOVING)
         ]
         if self._words:
             lines.append(Content("\n" + self._words))

@@ -73,10 +73,10 @@ class Panels(Container):
         self._arrange()
 
     def show(self, frame: Frame, *, in_turn: bool = False) -> None:
-        """`in_turn` brings only one panel up to date, which leaves more time to a run that is flat out."""
+        """`in_turn` spreads the panels over several calls, which leaves more time to a run that is flat out."""
         shown = [panel for panel in self.panels if panel.display]
-        self._turn += 1
-        for panel in [shown[self._turn % len(shown)]] if in_turn else shown:
+        self._turn = (self._turn + 1) % (2 * len(shown) + 2)
+        for panel in shown[self._turn : self._turn + 1] if in_turn else shown:
             panel.show(frame)
 
     def _arrange(self) -> None:

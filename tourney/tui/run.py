@@ -48,7 +48,7 @@ class RunScreen(Screen[None]):
         _key("e", "export", "Export", "Write the result to a file"),
         _key("m", "maximise", "Maximise", "Fill the screen with this panel, or restore it", show=False),
         *(
-            _key(str(index + 1), f"panel({index})", title, f"Choose the {title} panel", show=False)
+            _key(str(index + 1), f"panel({index})", title, "Choose a panel", show=False)
             for index, title in enumerate(TITLES)
         ),
         _key("escape", "close", "Back", "Restore the panels, or stop and go back", show=False),
@@ -152,6 +152,7 @@ class RunScreen(Screen[None]):
 
     def action_pause(self) -> None:
         self.source.pause()
+        self._status.follow(self.source.snapshot())
 
     def action_resume(self) -> None:
         self.source.resume()

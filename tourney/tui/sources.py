@@ -112,6 +112,7 @@ class LiveSource(Source):
 
     def _adopt(self, tournament: Tournament) -> None:
         self.tournament = tournament
+        tournament.share_loop()
         self.algorithm, self.goal = tournament.algorithm.name, tournament.goal
         self.simulated = tournament.simulated
         self.result: Result | None = None

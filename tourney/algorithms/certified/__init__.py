@@ -1,6 +1,7 @@
 """`certified`: a guarantee that assumes no transitivity. The proof is in docs/guarantees.md."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -31,12 +32,13 @@ async def certified(arena: Arena, *, epsilon: float, delta: float, assume: str |
     order = await scout(arena, record, epsilon)
     defeats: Defeats = {}
     doubted = np.zeros(0, dtype=np.int64)  # claims upset before, as upper * n + rival
+    unseat = math.log(pairs / delta)
     attempt, reason = 0, "led the scouting"
     while True:
         arena.propose(order[:k])
         arena.anchor(order[0], reason)
-        declared = declare(arena, record, order, epsilon, chained, doubted)
-        claims = Claims(arena, record, declared, doubted, epsilon, unseat=math.log(pairs / delta))
+        declared = await arena.think(partial(declare, arena, record, order, epsilon, chained, doubted))
+        claims = await arena.think(partial(Claims, arena, record, declared, doubted, epsilon, unseat))
         arena.phase("rehearsing")
         upsets = await claims.rehearse()
         if not upsets:

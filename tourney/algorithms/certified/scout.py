@@ -1,6 +1,8 @@
 """Scouting: a cheap guess at the order. Nothing here bears on the guarantee."""
 
 import math
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -104,7 +106,7 @@ async def polish(arena: Arena, record: Record, order: Ints, epsilon: float) -> I
     from tourney.stats.bradley_terry import bradley_terry
 
     tally = record.tally()
-    fit = bradley_terry(tally)
+    fit = await arena.think(partial(bradley_terry, tally))
     places = np.argsort(order)
     upheld = np.clip(np.average(places[tally.a] < places[tally.b], weights=tally.wins), 1e-9, 1 - 1e-9)
     by_order = tally.wins.sum() * (upheld * math.log(upheld) + (1 - upheld) * math.log(1 - upheld))
@@ -115,12 +117,13 @@ async def polish(arena: Arena, record: Record, order: Ints, epsilon: float) -> I
     for _ in range(POLISH_ROUNDS):
         order = np.argsort(-fit.scores)
         a, b = _neighbours(order, reach=4)
-        close = fit.scores[a] - fit.scores[b] < 2 * np.hypot(fit.sd[a], fit.sd[b])
+        sd = await arena.think(partial(attrgetter("sd"), fit))
+        close = fit.scores[a] - fit.scores[b] < 2 * np.hypot(sd[a], sd[b])
         if not close.any():
             break
         a, b = a[close], b[close]
         await record.play(a, b, np.full(len(a), math.ceil(each / POLISH_ROUNDS / 4)))
-        fit = bradley_terry(record.tally(), spread=fit.spread)
+        fit = await arena.think(partial(bradley_terry, record.tally(), spread=fit.spread))
     return np.argsort(-fit.scores)
 
 
