@@ -212,3 +212,14 @@ async def test_escape_stops_the_run_and_goes_back():
         await pilot.press("escape")
         await until(lambda: app.screen is home)
     assert source.result.stopped == "interrupted"
+
+
+async def test_the_truth_on_show_follows_a_script():
+    source = bundled("upset")
+    source.show_truth(True)
+    before = source.frame().truth
+    source.set_pace(None)
+    source.resume()
+    await source.play()
+    winner = source.tournament.names.index(source.result.winner_name)
+    assert (before[winner], source.frame().truth[winner]) == (2, 1)

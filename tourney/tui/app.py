@@ -42,9 +42,9 @@ class TourneyApp(App[None]):
             run = partial(self.run_action, binding.action, owner)
             yield SystemCommand(binding.description, f"{binding.tooltip} ({keys})".lstrip(), run)
         yield SystemCommand("Theme", "Choose the colours", self.action_change_theme)
-        yield SystemCommand("Screenshot", "Save the screen as an SVG", self._screenshot)
+        yield SystemCommand("Screenshot", "Save the screen as an SVG", self._save_picture)
 
-    def _screenshot(self) -> None:
+    def _save_picture(self) -> None:
         self.set_timer(0.1, self.deliver_screenshot)  # once the palette has gone
 
     def action_help(self) -> None:

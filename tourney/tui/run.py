@@ -16,7 +16,7 @@ from tourney.tui.panels import STAGE, TITLES, Panels
 from tourney.tui.sources import LiveSource, ReplaySource, Source
 from tourney.tui.status import Status, Summary, Tabs
 
-REDRAW_SECONDS = 1 / 18
+REDRAW_SECONDS = 1 / 22
 
 
 def _key(keys: str, action: str, name: str, meaning: str, *, show: bool = True) -> Binding:
@@ -75,8 +75,8 @@ class RunScreen(Screen[None]):
 
     def _start(self) -> None:
         self._playing, self._afterwards = True, None
-        self.run_worker(self.source.keep_fitted, group="fit", exclusive=True)
-        self.run_worker(self._play, group="play")
+        self.run_worker(self.source.keep_fitted(), group="fit", exclusive=True)
+        self.run_worker(self._play(), group="play")
 
     async def _play(self) -> None:
         await self.source.play()

@@ -14,7 +14,7 @@ from tourney.api.replay import Replay
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
-from tourney.engine.events import AnchorChanged
+from tourney.engine.events import AnchorChanged, Scripted
 from tourney.engine.standings import Standings
 from tourney.errors import TourneyError
 from tourney.stats.arrays import Ints
@@ -118,6 +118,7 @@ class LiveSource(Source):
         self.result: Result | None = None
         self.failure: TourneyError | None = None
         self.standings = None
+        self._heard = 0
         self._summary: list[str] = []
         self._run: asyncio.Task[Result] | None = None
 
@@ -129,6 +130,14 @@ class LiveSource(Source):
 
     def show_truth(self, shown: bool) -> None:
         self.truth = self.tournament.true_ranks() if shown else None
+
+    def frame(self) -> Frame:
+        if self.truth is not None:
+            news = self.snapshot().log.notices[self._heard :]
+            self._heard += len(news)
+            if any(isinstance(notice, Scripted) for notice in news):  # a script can change the truth
+                self.show_truth(True)
+        return super().frame()
 
     async def play(self) -> None:
         """Leaves `result` or `failure` set."""
