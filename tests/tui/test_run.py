@@ -223,3 +223,15 @@ async def test_the_truth_on_show_follows_a_script():
     await source.play()
     winner = source.tournament.names.index(source.result.winner_name)
     assert (before[winner], source.frame().truth[winner]) == (2, 1)
+
+
+async def test_a_ranking_that_thinks_in_threads_is_the_same():
+    def make(_):
+        return Tournament(
+            BradleyTerry([item / 4 for item in range(12)]), algorithm="certified", goal="rank", seed=1
+        )
+
+    source = LiveSource(make, "rank")
+    source.set_pace(None)
+    await source.play()
+    assert source.result.to_json() == (await make(None).run()).to_json()
