@@ -75,9 +75,9 @@ def read_ratings(
 
 @functools.lru_cache(maxsize=4)  # an experiment may choose anew from one file for every run
 def _read(path: Path, modified: int) -> tuple[list[_Rated], str]:
-    cells = read_table(path).cells
+    table = read_table(path)  # its cells last only as long as it does
     try:
-        items, label = _rated_items(cells)
+        items, label = _rated_items(table.cells)
     except InputError as error:
         raise file_error(path, str(error)) from None
     return sorted(items, key=lambda item: (len(item.id), item.id)), label  # whole numbers sort by value
