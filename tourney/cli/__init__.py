@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from tourney.cli.parser import build_parser
+from tourney.cli.interrupts import raising_interrupts
 from tourney.cli.terminal import Exit, complain, is_interactive
 from tourney.errors import InputError, TourneyError
 
@@ -14,16 +14,10 @@ from tourney.errors import InputError, TourneyError
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the output's encoding
-    parser = build_parser()
-    options = parser.parse_args(arguments)
-    if options.subcommand is None:
-        if not is_interactive():
-            parser.print_help()
-            return Exit.DONE
-        options = parser.parse_args(["watch"])
     try:
-        code: Exit = importlib.import_module(f"tourney.cli.{options.module}").main(options)
-        sys.stdout.flush()
+        with raising_interrupts():
+            code = _dispatch(arguments)
+            sys.stdout.flush()
     except TourneyError as error:
         for line in (str(error), *getattr(error, "__notes__", ())):
             complain(line)
@@ -33,4 +27,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has left; Python would flush again on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.FAILED
+    return code
+
+
+def _dispatch(arguments: Sequence[str] | None) -> Exit:
+    from tourney.cli.parser import build_parser  # here, a signal during the import is handled
+
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if options.subcommand is None:
+        if not is_interactive():
+            parser.print_help()
+            return Exit.DONE
+        options = parser.parse_args(["watch"])
+    code: Exit = importlib.import_module(f"tourney.cli.{options.module}").main(options)
     return code

@@ -1,7 +1,7 @@
-"""Ctrl-C, SIGTERM and a closed terminal end a run with its best answer so far."""
+"""Ctrl-C, SIGTERM and a closed terminal end a run with its best answer so far, and other work at once."""
 
-import asyncio
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -14,6 +14,8 @@ def on_interrupt(stop: Callable[[], object], abandon: Callable[[], object]) -> I
 
     Both let the judge clean up. A third signal raises KeyboardInterrupt, in case the loop itself is stuck.
     """
+    import asyncio  # too slow for --help
+
     loop = asyncio.get_running_loop()
     timers: list[asyncio.TimerHandle] = []
     signals = 0
@@ -54,6 +56,30 @@ def noting_interrupts() -> Iterator[Callable[[], bool]]:
 
     with _handling(interrupt):
         yield lambda: signals > 0
+
+
+@contextmanager
+def raising_interrupts() -> Iterator[None]:
+    """A signal leaves the block as KeyboardInterrupt, so that temporary files are removed on the way."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        if "duckdb" in sys.modules:
+            from tourney.formats.database import interrupt_queries
+
+            interrupt_queries()
+        raise KeyboardInterrupt
+
+    try:
+        with _handling(interrupt):
+            yield
+    finally:
+        if (
+            interrupted
+        ):  # DuckDB turns it into a RuntimeError, and a library that is loading into an ImportError
+            raise KeyboardInterrupt
 
 
 @contextmanager

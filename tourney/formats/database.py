@@ -3,15 +3,17 @@
 import glob
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 LONGEST_ROW = 2**23  # bytes
 CSV_DIALECT = f"""quote = '"', escape = '"', auto_detect = false, max_line_size = {LONGEST_ROW}"""
+_connections: "WeakSet[DuckDBPyConnection]" = WeakSet()
 
 
 def connect() -> "DuckDBPyConnection":
@@ -21,7 +23,17 @@ def connect() -> "DuckDBPyConnection":
         config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     )
     database.execute("SET temp_directory = ''; SET enable_progress_bar = false")
+    _connections.add(database)
     return database
+
+
+def interrupt_queries() -> None:
+    """After KeyboardInterrupt DuckDB's own threads work on, and the process waits for them."""
+    import duckdb
+
+    for database in list(_connections):
+        with suppress(duckdb.ConnectionException):  # already closed
+            database.interrupt()
 
 
 def seal(database: "DuckDBPyConnection") -> None:
