@@ -108,3 +108,7 @@ def test_listing_kinds_loads_no_slow_library():
     code = "import sys, tourney.formats as f; f.model_kinds(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"duckdb", "charset_normalizer"} & set(loaded.split())
+
+
+def test_an_accent_may_be_a_character_of_its_own(tmp_path):
+    assert read(tmp_path, ",NA,007,Zoe\u0308\n" + ROWS).names == NAMES

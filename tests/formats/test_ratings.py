@@ -44,6 +44,20 @@ def test_every_movielens_layout(tmp_path, name, header, separator, movies, title
     assert means(read_ratings(tmp_path / name, 2)) == {"Up, A": 2, "Movie 10": 4.5}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tasting notes\n\nitem,rating\na,4.5\nb,-1.25\n",
+        "sep=;\nitem;rating\na;4,5\nb;-1,25\n",
+        "item;count;mean\na;3;4,5\nb;2;-1,25\n",
+        "2;4,5;99,00;-1,25;99,00\n",
+    ],
+)
+def test_titles_and_decimal_commas(tmp_path, text):
+    (tmp_path / "r.csv").write_text(text)
+    assert read_ratings(tmp_path / "r.csv", 2).scores.tolist() == [4.5, -1.25]
+
+
 def test_a_shared_title_gets_the_id(tmp_path):
     (tmp_path / "s.csv").write_text("movieId,title,count,mean\n1,Emma,5,3\n2,Emma,4,2\n")
     assert read_ratings(tmp_path / "s.csv", 2).names == ("Emma #1", "Emma #2")
@@ -58,6 +72,8 @@ def test_a_shared_title_gets_the_id(tmp_path):
         ("r.csv", "item,rating\na,nan\n", "Item a has the rating 'nan'"),
         ("r.csv", "item,count,mean\na,1,good\n", "Item a has the mean 'good'"),
         ("r.csv", "item,count,mean\na,1,1\na,1,2\n", "listed twice"),
+        ("r.csv", "item,rating\na,4,5\nb,3\n", "item a has more cells than the header"),
+        ("r.csv", "item;rating\na;1,200\n", "Item a has the rating '1,200'"),
         ("r.csv", "4,1,2,30,4\n", "Joke 3 has the rating 30"),
         ("r.csv.gz", "item,rating\n", "not a whole gzip file"),
         ("r.xls", "item,rating\n", "Save it as CSV"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 50_000_000
 _HEAD = 2**18  # bytes; a shorter file is not worth a direct read
-_TITLE_ROWS = 20
+TITLE_ROWS = 20
 _SHORTEST_ROW = 4  # bytes
 
 Choose = Callable[[Sequence[str]], dict[str, int]]
@@ -54,7 +54,7 @@ def read_columns(path: Path, choose: Choose) -> Columns:
 
 def _read_whole(path: Path, choose: Choose) -> Columns:
     table = read_table(path)
-    top = table.cells.limit(_TITLE_ROWS).fetchall()
+    top = table.cells.limit(TITLE_ROWS).fetchall()
     start, roles = _find_header(path, top, choose)
     _load(table.database, f"(FROM cells WHERE rowid > {start})", roles)
 
@@ -62,7 +62,7 @@ def _read_whole(path: Path, choose: Choose) -> Columns:
         number, _ = next(islice(read_table(path).numbered_rows(), start + 1 + row, None))
         return place(path, number)
 
-    stray = f"SELECT min(rowid) FROM cells WHERE rowid > {start} AND {_beyond(top[start])}"
+    stray = f"SELECT min(rowid) FROM cells WHERE rowid > {start} AND {has_stray_cell(top[start])}"
     [(row,)] = table.database.sql(stray).fetchall()
     if row is not None:
         raise file_error(
@@ -74,7 +74,7 @@ def _read_whole(path: Path, choose: Choose) -> Columns:
     return Columns(table.database, {role: top[start][index] for role, index in roles.items()}, row_place)
 
 
-def _beyond(header: Sequence[str]) -> str:
+def has_stray_cell(header: Sequence[str]) -> str:
     """SQL for whether a row holds anything to the right of the last heading."""
     last = max(index for index, heading in enumerate(header) if heading.strip())
     cells = ", ".join(f"c{index}" for index in range(last + 1, len(header)))
@@ -107,7 +107,7 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
             delimiter = find_delimiter(head)
             top = [
                 next(csv.reader([line[:10_000]], delimiter=delimiter))
-                for line in head.splitlines()[:_TITLE_ROWS]
+                for line in head.splitlines()[:TITLE_ROWS]
             ]
             start, roles = _find_header(path, top, choose)
             header = top[start]
@@ -116,7 +116,7 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
                 f"header = true, columns = {text_columns([f'c{index}' for index in range(len(header))])})"
             )
             # The error hands the file to the table reader, which names the line.
-            source = f"(FROM {source} WHERE if({_beyond(header)}, error('stray cell'), true))"
+            source = f"(FROM {source} WHERE if({has_stray_cell(header)}, error('stray cell'), true))"
         # A limit keeps DuckDB to one thread, so it is set only where the size of the file allows so many rows.
         if is_gzipped(path) or kind == ".parquet" or path.stat().st_size > _SHORTEST_ROW * MOST_ROWS:
             source = f"(FROM {source} LIMIT {MOST_ROWS + 1})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from tourney.errors import InputError, suggest
 from tourney.formats.files import file_error
@@ -20,7 +21,7 @@ def read_matrix(path: str | Path, names: Sequence[str] | None = None) -> Matrix:
     """
     table = read_table(path, spaces=True)
     try:
-        grid, size = _trim(list(table.rows()))
+        grid, size = _trim([[normalize("NFC", cell) for cell in row] for row in table.rows()])
         grid, labels = _split_names(grid)
         if size not in (None, len(grid)):
             raise InputError(

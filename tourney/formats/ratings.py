@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from tourney.errors import InputError, suggest
+from tourney.formats.columns import TITLE_ROWS, has_stray_cell
 from tourney.formats.files import file_error, read_text
 from tourney.formats.table import read_table
 from tourney.models import BradleyTerry, kind
@@ -33,8 +34,12 @@ _LAYOUTS = (
 )
 _ITEM_COLUMNS = ("movieid", "jokeid", "itemid", "item")
 _UNRATED = 99  # Jester's mark
+_DECIMAL_COMMA = r"^([-+]?\d+),(\d{1,2}|\d{4,})$"  # 1,234 could be a thousand and more
 # Decimals add up exactly in any order, so a file always gives the same means.
-_RATING = "TRY_CAST(rating AS DECIMAL(18, 9))"
+_RATING = rf"""coalesce(
+    TRY_CAST(rating AS DECIMAL(18, 9)),
+    TRY_CAST(regexp_replace(rating, '{_DECIMAL_COMMA}', '\1.\2') AS DECIMAL(18, 9))
+)"""
 
 
 class _Rated(NamedTuple):
@@ -111,16 +116,24 @@ def _rated_items(cells: "DuckDBPyRelation") -> tuple[list[_Rated], str]:
         return _jester(cells), "Joke "
     if len(first) == 4 and first[0].isdecimal() and first[1].isdecimal():  # user, movie, rating, time
         return _averaged(cells.project("c1 AS item, c2 AS rating")), "Movie "
-    header = {re.sub(r"[ _]", "", word.lower()): f"c{place}" for place, word in enumerate(first)}
-    item = next((word for word in _ITEM_COLUMNS if word in header), None)
-    body = cells.limit(len(cells), offset=1)
-    label = {"movieid": "Movie ", "jokeid": "Joke "}.get(item or "", "")
-    if item and "rating" in header:
+    for position, row in enumerate(cells.limit(TITLE_ROWS).fetchall()):
+        header = {re.sub(r"[ _]", "", word.lower()): f"c{place}" for place, word in enumerate(row)}
+        item = next((word for word in _ITEM_COLUMNS if word in header), None)
+        if item and ("rating" in header or header.keys() >= {"count", "mean"}):
+            body = cells.limit(len(cells), offset=position + 1)
+            break
+    else:
+        raise InputError(f"The first row is not that of a ratings file. {_LAYOUTS}")
+    for (name,) in body.filter(has_stray_cell(row)).project(header[item]).limit(1).fetchall():
+        raise InputError(
+            f"A row of item {name} has more cells than the header. "
+            "Put quotes around a cell that holds a comma, or give every column a heading."
+        )
+    label = {"movieid": "Movie ", "jokeid": "Joke "}.get(item, "")
+    if "rating" in header:
         return _averaged(body.project(f"{header[item]} AS item, {header['rating']} AS rating")), label
-    if item and header.keys() >= {"count", "mean"}:
-        columns = [header[word] for word in (item, "count", "mean", "title") if word in header]
-        return _summarised(body.project(", ".join(columns)).fetchall()), label
-    raise InputError(f"The first row is not that of a ratings file. {_LAYOUTS}")
+    columns = [header[word] for word in (item, "count", "mean", "title") if word in header]
+    return _summarised(body.project(", ".join(columns)).fetchall()), label
 
 
 def _jester(cells: "DuckDBPyRelation") -> list[_Rated]:
@@ -128,8 +141,8 @@ def _jester(cells: "DuckDBPyRelation") -> list[_Rated]:
     jokes = cells.columns[1:]
     votes = cells.project(
         f"unnest(range(1, {len(jokes) + 1}))::VARCHAR AS item, unnest([{', '.join(jokes)}]) AS rating"
-    ).filter(f"rating <> '' AND TRY_CAST(rating AS DOUBLE) IS DISTINCT FROM {_UNRATED}")
-    for joke, rating in votes.filter("abs(TRY_CAST(rating AS DOUBLE)) > 10").limit(1).fetchall():
+    ).filter(f"rating <> '' AND {_RATING} IS DISTINCT FROM {_UNRATED}")
+    for joke, rating in votes.filter(f"abs({_RATING}) > 10").limit(1).fetchall():
         raise InputError(
             f"Joke {joke} has the rating {rating}, but Jester's run from -10 to 10, "
             f"with {_UNRATED} for none. {_LAYOUTS}"
@@ -161,7 +174,7 @@ def _summarised(rows: Sequence[tuple[str, ...]]) -> list[_Rated]:
 
 def _number(item: str, column: str, cell: str) -> float:
     try:
-        number = float(cell)
+        number = float(re.sub(_DECIMAL_COMMA, r"\1.\2", cell))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
