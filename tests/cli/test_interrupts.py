@@ -70,11 +70,11 @@ def test_a_signal_ends_a_command_quietly_and_leaves_no_file(command, step, numbe
 def test_a_signal_restores_the_terminal():
     ours, theirs = pty.openpty()
     before = termios.tcgetattr(ours)
-    command = [sys.executable, "-m", "tourney", "watch", "cup", "--paused"]
+    command = [sys.executable, "-m", "tourney", "watch"]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         try:
             shown = b""
-            while b"knockout" not in shown:
+            while b"quickstart" not in shown:
                 shown += os.read(ours, 65536)
             assert termios.tcgetattr(ours) != before
             process.terminate()

@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the output's encoding
     try:
-        with raising_interrupts():
+        with raising_interrupts() as signalled:
             code = _dispatch(arguments)
             sys.stdout.flush()
     except TourneyError as error:
@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has left; Python would flush again on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.FAILED
-    return code
+    return Exit.INTERRUPTED if signalled() else code
 
 
 def _dispatch(arguments: Sequence[str] | None) -> Exit:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 GRACE_SECONDS = 2.0
+_received: list[int] = []
 
 
 @contextmanager
@@ -59,8 +60,12 @@ def noting_interrupts() -> Iterator[Callable[[], bool]]:
 
 
 @contextmanager
-def raising_interrupts() -> Iterator[None]:
-    """A signal leaves the block as KeyboardInterrupt, so that temporary files are removed on the way."""
+def raising_interrupts() -> Iterator[Callable[[], bool]]:
+    """A signal leaves the block as KeyboardInterrupt, so that temporary files are removed on the way.
+
+    Yields a way to ask whether code in the block handled a signal itself.
+    """
+    _received.clear()
     interrupted = False
 
     def interrupt(*_: object) -> None:
@@ -74,7 +79,7 @@ def raising_interrupts() -> Iterator[None]:
 
     try:
         with _handling(interrupt):
-            yield
+            yield lambda: bool(_received)
     finally:
         if (
             interrupted
@@ -84,10 +89,14 @@ def raising_interrupts() -> Iterator[None]:
 
 @contextmanager
 def _handling(handler: Callable[..., None]) -> Iterator[None]:
+    def receive(number: int, _: object) -> None:
+        _received.append(number)
+        handler()
+
     numbers = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         numbers.append(signal.SIGHUP)
-    before = {number: signal.signal(number, handler) for number in numbers}
+    before = {number: signal.signal(number, receive) for number in numbers}
     try:
         yield
     finally:
