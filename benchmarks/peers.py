@@ -76,6 +76,9 @@ def dueling_bandit(scale):
     cases = [
         {"algorithm": name, "n": n, "budget": 4 * n, "seconds": scale} for name in names for n in (20, 100)
     ]
+    cases = [
+        case for case in cases if (case["algorithm"], case["n"]) != ("double-ts", 100)
+    ]  # theirs takes a minute
     times = run_peer("time_dueling_bandit.py", ["dueling-bandit==0.1.1"], cases)
     header("Algorithm", "n", "dueling-bandit 0.1.1", "tourney", "Ratio")
     for case, theirs in zip(cases, times, strict=True):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tourney.cli import main
+
 ROOT = Path(__file__).parents[1]
 EXAMPLES = [
     pytest.param(code, id=f"{page.name}-{number}")
@@ -18,5 +20,10 @@ EXAMPLES = [
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_example_runs_and_prints(code, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if "study-results" in code:  # it reads what the page's first example wrote
+        study = re.search(r"```toml\n(.*?)```", (ROOT / "docs/experiments.md").read_text("utf-8"), re.DOTALL)
+        Path("study.toml").write_text(study[1])
+        assert main(["run", "study.toml", "--runs", "2", "--workers", "1"]) == 0
+        capsys.readouterr()
     exec(code, {"__name__": "__main__"})
     assert capsys.readouterr().out

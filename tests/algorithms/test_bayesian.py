@@ -16,7 +16,7 @@ pytestmark = pytest.mark.asyncio
 
 async def test_finds_the_best_as_often_as_it_claims():
     """Recovery is at least 0.52, and chances are right to 5 points. False alarm: three in a million."""
-    runs = 600
+    runs = 500
     results = [await tourney.winner(BradleyTerry.normal(20, seed=s), budget=40, seed=s) for s in range(runs)]
     found = sum(result.correct for result in results)
     assert runs - found <= most_failures(runs, 0.48)

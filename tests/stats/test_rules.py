@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import ks_2samp
 
-from tourney.stats.evidence import Chances
+from tourney.stats.evidence import Chances, clearing
 from tourney.stats.rules import Band, walk
 
 
@@ -42,9 +42,13 @@ def test_e_values_have_mean_at_most_one_under_their_nulls(epsilon):
     from scipy.stats import binom
 
     chances, wins, duels = Chances(epsilon), np.arange(31), np.full(31, 30)
-    bet = chances.bet(np.ones((31, len(chances.values))))
-    clearing, unseating = np.exp(chances.clearing(bet, wins, duels)), np.exp(chances.unseating(wins, duels))
-    assert binom.pmf(wins, 30, 0.5 + epsilon) @ clearing == pytest.approx(1)
-    assert binom.pmf(wins, 30, 0.75 + epsilon / 2) @ clearing < 1
+    no_duels = chances.likelihood(0 * wins, 0 * duels)
+    bet = chances.bet(no_duels, chances.prior(no_duels))
+    cleared, unseating = (
+        np.exp(clearing(bet, 0.5 + epsilon, wins, duels)),
+        np.exp(chances.unseating(wins, duels)),
+    )
+    assert binom.pmf(wins, 30, 0.5 + epsilon) @ cleared == pytest.approx(1)
+    assert binom.pmf(wins, 30, 0.75 + epsilon / 2) @ cleared < 1
     assert binom.pmf(wins, 30, 0.5) @ unseating == pytest.approx(1)
     assert binom.pmf(wins, 30, 0.4) @ unseating < 1

@@ -56,7 +56,7 @@ async def test_a_race_is_steered_by_keys():
         await until(lambda: screen.race.mark > 0)
         await pilot.press("minus")
         await sees(app, "5 steps/s")
-        await pilot.press("F")
+        await pilot.press("f")
         await sees(app, "Cheapest first")
         await pilot.press("p", "r")
         await sees(app, "paused", "0 duels")
@@ -73,5 +73,5 @@ async def test_a_finished_race(monkeypatch):
     monkeypatch.setattr(LaneView, "show_rankings", only_at_the_end)
     app = TourneyApp(RaceScreen(entrants, "five", paused=True))
     async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.press("F")
+        await pilot.press("f")
         await matches_snapshot(app, "race")

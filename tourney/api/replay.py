@@ -1,7 +1,10 @@
 """A stored run, seen at any moment. Nothing is run or called."""
 
 import bisect
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from tourney.api.journals import PathLike
 from tourney.api.snapshot import Snapshot
@@ -44,6 +47,7 @@ class Replay:
             phase=story.phase,
             anchor=story.anchor,
             proposal=outcome["proposal"] if ended and outcome else (),
+            chances=partial(np.array, outcome["chances"]) if ended and outcome else None,
             playing=(),
             cleared=story.progress.cleared,
             claims=story.progress.claims,

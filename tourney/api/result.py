@@ -180,6 +180,16 @@ class Result:
             "standings": self.standings.to_json(),
         }
 
+    def outcome(self) -> dict[str, Any]:
+        """What a journal keeps, so that a replay ends as the run did."""
+        return {
+            "stopped": self.stopped,
+            "certified": self.certified,
+            "summary": self.summary(),
+            "proposal": [] if self.stopped == "failed" else self._proposal,
+            "chances": self.standings.chances.round(4).tolist(),
+        }
+
     def __str__(self) -> str:
         return "\n".join(self.summary())
 

@@ -1,6 +1,6 @@
 """A run at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tourney.engine.budget import Budget
@@ -9,6 +9,7 @@ from tourney.engine.log import MatchLog
 from tourney.engine.report import JudgeReport
 from tourney.engine.standings import Standings
 from tourney.engine.walks import Walk, walk_of
+from tourney.stats.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Snapshot:
     anchor: int | None
     proposal: Sequence[int] = field(repr=False)
     """The algorithm's best answer so far, best first. It may leave items out."""
+    chances: Callable[[], Floats] | None = field(repr=False)
+    """The algorithm's own latest chances of being best, if it has any."""
     playing: Sequence[tuple[int, int, int, int]] = field(repr=False)
     """Up to 64 matches in play or waiting: a, b, and the wins of each so far."""
     cleared: int
@@ -53,4 +56,7 @@ class Snapshot:
     def standings(self) -> Standings:
         """Fits the matches so far. With many items, call it in a thread."""
         tally, cases = self.log.by_case(self.matches)
-        return Standings(self.names, tally, cases=cases)
+        standings = Standings(self.names, tally, cases=cases)
+        if self.chances:
+            standings.chances = self.chances()
+        return standings

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from functools import cached_property
 from types import TracebackType
 from typing import Any, Self
 
 import anyio
 
-from tourney.api.guarantee import assess
 from tourney.api.plan import Items, Plan
 from tourney.api.result import Result
 from tourney.api.snapshot import Snapshot
@@ -33,7 +33,7 @@ class Tournament:
         self._plan = Plan(items, judge, settings)
         self._broker = self._plan.broker()
         self._task: asyncio.Task[None] | None = None
-        self._result: Result | None = None
+        self._collected = False
         self.names = self._plan.roster.names
         self.seed = self._plan.seed
         self.algorithm = self._plan.algorithm
@@ -61,7 +61,7 @@ class Tournament:
     ) -> None:
         task = self._started()
         try:
-            if error is None and self._result is None:
+            if error is None and not self._collected:
                 self.stop()
                 await self.result()
         finally:
@@ -81,7 +81,7 @@ class Tournament:
         await asyncio.wait([task])
         if not task.cancelled():
             task.result()
-        self._result = self._result or Result(self._plan, self._broker)
+        self._collected = True
         if error := self._broker.error:
             error.partial = self._result
             raise error
@@ -115,7 +115,8 @@ class Tournament:
             seed=self.seed,
             anchor=story.anchor,
             playing=broker.playing(64),
-            proposal=story.proposal,
+            proposal=() if broker.error else story.proposal,
+            chances=story.findings.get("chances") if len(story.present) == story.n else None,
             cleared=story.progress.cleared,
             claims=story.progress.claims,
             failures=broker.live.desk.failures,
@@ -167,6 +168,10 @@ class Tournament:
         if self._task is None:
             self._plan.close()
 
+    @cached_property
+    def _result(self) -> Result:
+        return Result(self._plan, self._broker)
+
     def _left(self) -> int | None:
         guess = self._broker.story.findings.get("left")
         limits = [guess()] if guess else []
@@ -179,9 +184,7 @@ class Tournament:
         broker.end("interrupted")
         try:
             if self._plan.transcript:
-                certified, guarantee = assess(self._plan, broker)
-                outcome = {"stopped": broker.stopped, "certified": certified, "guarantee": guarantee}
-                self._plan.transcript.finish(broker.log, outcome | {"proposal": broker.story.proposal})
+                self._plan.transcript.finish(broker.log, self._result.outcome())
         except JournalError as error:
             broker.error = broker.error or error
         finally:

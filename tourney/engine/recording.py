@@ -21,7 +21,7 @@ class Recording:
     version: str
     settings: dict[str, Any]
     outcome: dict[str, Any] | None
-    """`stopped`, `certified`, `guarantee` and `proposal`. None if the run was killed or is still going."""
+    """See `Result.outcome`. None if the run was killed or is still going."""
     log: MatchLog
     """Without an outcome it has one match for each answer, and no other events."""
     answers: list[Call]

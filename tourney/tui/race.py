@@ -95,7 +95,7 @@ class RaceScreen(Screen[None]):
         Binding("s,right_square_bracket", "step", "Step", show=False),
         Binding("minus", "speed(-1)", "Slower"),
         Binding("plus,equals_sign", "speed(1)", "Faster"),
-        Binding("F", "speed(99)", "Flat out"),
+        Binding("f", "speed(99)", "Flat out"),
         Binding("r", "restart", "New seed"),
         Binding("t", "truth", "Truth", tooltip="Show each item's true rank"),
         Binding("escape", "dismiss", "Back"),

@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 
+from tourney.api.metrics import complete_order
 from tourney.engine.standings import Standings
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
@@ -48,6 +49,11 @@ class Rankings(RowList):
             self._longest = max(len("Item"), *map(cell_len, names))
         if frame.standings is not None and frame.standings is not self._standings:
             self._take(frame.standings)
+        if (standings := self._standings) is not None:  # at the end the answer leads, whatever the scores
+            answer = frame.now.proposal if frame.now.state == "ended" else ()
+            self._order = (
+                np.array(complete_order(answer, len(names), lambda: standings)) if answer else standings.order
+            )
         self._statuses.follow(frame.now)
         self._widths = self._share_out(self.size.width - 3, frame.truth is not None)
         self.recount(len(names))

@@ -85,6 +85,7 @@ class RunScreen(Screen[None]):
             self._afterwards()
         elif self._live and self._live.failure:
             advice = "The duels so far stay on the screen. If the run has a journal, it resumes from there."
+            self.redraw()
             self.app.push_screen(ErrorDialog(self._live.failure, advice))
 
     def finish(self, afterwards: Callable[[], object]) -> None:
@@ -183,6 +184,7 @@ class RunScreen(Screen[None]):
     def action_jump(self, direction: int) -> None:
         assert self._replay
         if not self._replay.jump(direction):
+            self.app.clear_notifications()
             self.notify(f"The anchor does not change {'after' if direction > 0 else 'before'} this.")
 
     def action_truth(self) -> None:

@@ -249,12 +249,9 @@ class ReplaySource(Source):
         now, outcome = self._now, self.replay.recording.outcome
         if now.state != "ended":
             return []
-        among = f"{counted(now.duels, 'duel')} among {counted(len(now.names), 'item')}"
-        cost = f"{among}, by {self.algorithm}, with seed {now.seed}."
         if outcome is None:
-            return ["The record stops here", "This run was killed, or is still going.", cost]
-        label = "Winner" if self.goal == "winner" else "Best first"
-        if outcome["stopped"] in ("interrupted", "failed"):
-            label = "Leading"
-        best = [now.names[item] for item in now.proposal[: 1 if self.goal == "winner" else 8]]
-        return [f"{label}: {', '.join(best)}" if best else "No answer was given", outcome["guarantee"], cost]
+            return [
+                "The record stops here",
+                f"This run was killed after {counted(now.duels, 'duel')}, or is still going.",
+            ]
+        return list(outcome["summary"])

@@ -30,7 +30,7 @@ class Statuses:
         ended = now.state == "ended"
         if self._present is not None and item not in self._present:
             return "⊘", "withdrawn", "muted"
-        if ended and len(now.proposal) and now.proposal[0] == item:
+        if ended and now.duels and len(now.proposal) and now.proposal[0] == item:
             return "★", "first", "good"
         if item in self._places:
             return "✓", f"placed {self._places[item] + 1}", "plain"

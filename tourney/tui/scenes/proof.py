@@ -83,7 +83,7 @@ class Proof(Scene):
         name = max(5, min(self.longest, 20, (self.width - 34) // (1 + both)))
         names = 2 * name + 3 if both else name
         half = max(3, min(20, (self.width - names - 21) // 2))
-        labels = fit("Rival", names) + fit("Record", 10, ">") + gap(1).text + fit("unseats", half, ">")
+        labels = fit("Claim", names) + fit("Record", 10, ">") + gap(1).text + fit("unseats", half, ">")
         lines = [[Span(f"   {labels} {fit('clears', half)}", "muted")]]
         latest = next(reversed(self._rivals.values()))
         for claim in sorted(self._rivals.values(), key=lambda claim: claim.clearing - claim.unseating):
