@@ -34,13 +34,13 @@ def _run(scenario, out, runs, workers):
 
 
 def cores(scale):
-    """`parwis-tables` at 300 runs, start-up, report and figures included. It needs two idle cores."""
+    """`parwis-tables` at 100 runs, start-up, report and figures included. It needs two idle cores."""
     header("Workers", "Seconds", "Speed-up", "Same CSV")
     with TemporaryDirectory() as folder:
         seconds, tables = {}, {}
         for workers in (1, 2):
             out = Path(folder, str(workers))
-            seconds[workers], _ = _run("parwis-tables", out, 300 * scale, workers)
+            seconds[workers], _ = _run("parwis-tables", out, 100 * scale, workers)
             tables[workers] = (out / "runs.csv").read_bytes()
             speed_up = seconds[1] / seconds[workers]
             row(workers, f"{seconds[workers]:.1f}", f"{speed_up:.2f}", tables[workers] == tables[1])

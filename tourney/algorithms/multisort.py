@@ -24,19 +24,28 @@ async def multisort(arena: Arena) -> None:
     """
     if arena.n == 1:
         return
-    await _Sorts(arena).repeat()
+    sorts = _Sorts(arena)
+    try:
+        await sorts.repeat()
+    finally:
+        sorts.catch_up(1)
 
 
 class _Sorts:
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
         self.board = Scoreboard(arena)
+        self.unproposed = 0
         self.votes = np.zeros((arena.n, arena.n), dtype=np.int64)
         """`votes[i, j]` counts the finished sorts that put i above j."""
         self.place = np.zeros(arena.n, dtype=np.int64)
         """The highest place that each item can still take in this sort."""
         self.side = np.full(arena.n, _PIVOT)
         """Where each item stands in the partition that is under way."""
+
+    def catch_up(self, duels: int) -> None:
+        if self.unproposed >= duels:
+            self._propose(self._outranks())
 
     async def repeat(self) -> None:
         sorts = 0
@@ -69,7 +78,10 @@ class _Sorts:
         board = self.board
         if board.open[item, pivot]:
             self.side[item] = _ABOVE if await board.duel(item, pivot) == item else _BELOW
-            self._propose(self._outranks())
+            self.unproposed += 1
+            self.catch_up(
+                max(1, (self.arena.n // 100) ** 2)
+            )  # an answer costs O(n²), so many items get fewer
         else:
             item_leads = board.argmax(board.wins[[item, pivot], [pivot, item]]) == 0
             self.side[item] = _ABOVE if item_leads else _BELOW
@@ -83,5 +95,6 @@ class _Sorts:
         return outranks
 
     def _propose(self, unfinished: Bools | int) -> None:
+        self.unproposed = 0
         votes = self.votes + unfinished
         self.arena.propose(self.board.order(np.sign(votes - votes.T).sum(axis=1)))
