@@ -206,7 +206,8 @@ class Broker:
                 if desk.error:
                     raise desk.error
                 return "budget" if desk.gate.unaffordable else "interrupted"
-            if not await self._player().step(fibers.requests) and not self.script.fire():
+            player = self._player() if self._simulated else self.live
+            if not await player.step(fibers.requests) and not self.script.fire():
                 return "budget"
 
     def _player(self) -> SimulatedPlay | LivePlay:

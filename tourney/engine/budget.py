@@ -63,4 +63,5 @@ class Ledger:
 
     @property
     def may_issue(self) -> bool:
-        return self.duels + self.reserved < self.barrier and self.left > 0
+        taken, limit = self.duels + self.reserved, self.budget.duels
+        return taken < self.barrier and (limit is None or taken < limit)

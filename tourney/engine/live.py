@@ -4,6 +4,7 @@ Verdicts arrive in any order but are released in the order their calls were issu
 release issues new calls. So what an algorithm sees never depends on how long the judge took.
 """
 
+import functools
 import itertools
 from collections import deque
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ import numpy as np
 from tourney.engine.budget import Ledger
 from tourney.engine.desk import Desk
 from tourney.engine.fibers import Reply, join
-from tourney.engine.judge import Call, Verdict
+from tourney.engine.judge import SKIP, Call
 from tourney.engine.log import VERDICTS, MatchLog
 from tourney.engine.questions import Drawn, Questions
 from tourney.engine.requests import Match, Outcome, Round
@@ -129,7 +130,9 @@ class LivePlay:
                 first, second = (a, b) if (a < b) != drawn.swapped else (b, a)
                 call = Call(first, second, drawn.case, drawn.pair.repeats, drawn.seed)
                 self.desk.submit(call)
-            questions.take(drawn)
+            drawn.pair.repeats += 1
+            if questions.deterministic:
+                drawn.pair.asked.add(drawn.number)
             self._issued.append((bout, drawn, call))
             bout.issued += 1
             if bout.issued == bout.due:
@@ -145,26 +148,31 @@ class LivePlay:
             assert call.answer is not None
             verdict = VERDICTS.index(call.answer.value)
             score = SCORES[verdict] if call.first == a else 1 - SCORES[verdict]
-            self._questions.remember(drawn.pair, drawn.number, score if a < b else 1 - score)
+            if self._questions.deterministic:
+                drawn.pair.remember(drawn.number, score if a < b else 1 - score)
             self._log.verdicts[verdict] += 1
             self._ledger.reserved -= 1
-            if call.answer.value is Verdict.SKIP:
+            if call.answer.value is SKIP:
                 bout.skips += 1
             else:
                 self._ledger.duels += 1
                 bout.calls.append(call)
         bout.duels += 1
-        bout.ties += score == 0.5
-        bout.wins += drawn.coin if score == 0.5 else int(score)
+        if score == 0.5:
+            bout.ties += 1
+            bout.wins += drawn.coin
+        elif score:
+            bout.wins += 1
 
     def _review(self, bout: Bout) -> bool:
         """End a match that has no call out, or let it go on. True if it ended."""
         outcome = self._from_memory(bout) if self._questions.deterministic else None
         if outcome is None:
             rule = bout.match.rule
-            decided = rule.crossed(bout.duels, bout.wins)
+            bounded = rule.pivot is not None
+            decided = bounded and rule.crossed(bout.duels, bout.wins)
             if not decided and bout.duels < rule.cap:
-                reach = rule.reach(bout.duels, bout.wins)
+                reach = rule.reach(bout.duels, bout.wins) if bounded else rule.cap - bout.duels
                 bout.due += min(reach, self._window) if self._questions.deterministic else reach
                 self._ready.append(bout)
                 return False
@@ -194,6 +202,9 @@ class LivePlay:
             self._log.add_duels(bout.match.a, bout.match.b, bout.calls)
 
 
+_fixed = functools.lru_cache(maxsize=256)(Rule)
+
+
 def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
     if isinstance(request, Match):
         yield Bout(request, reply)
@@ -204,4 +215,4 @@ def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
 
     replies = join(len(request.a), reply_with_wins)
     for a, b, duels in zip(request.a.tolist(), request.b.tolist(), request.duels.tolist(), strict=True):
-        yield Bout(Match(a, b, Rule(duels)), next(replies))
+        yield Bout(Match(a, b, _fixed(duels)), next(replies))

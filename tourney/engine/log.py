@@ -42,20 +42,22 @@ class MatchLog:
         return len(self._cells) // _WIDTH
 
     def add(self, a: int, b: int, wins: int, losses: int, ties: int) -> None:
-        self._cells.extend((a, b, wins, losses, ties))
+        self._cells.fromlist([a, b, wins, losses, ties])
 
     def add_duels(self, a: int, b: int, calls: Sequence[Call]) -> None:
         """A match that was asked duel by duel."""
         wins = ties = 0
-        self._starts[len(self)] = len(self._duels) // 3
+        cells: list[int] = []
+        start = self._starts[len(self)] = len(self._duels) // 3
         for call in calls:
             assert call.answer is not None
             verdict = VERDICTS.index(call.answer.value)
             if call.answer.reason:
-                self.reasons[len(self._duels) // 3] = call.answer.reason
-            self._duels.extend((call.first, call.case, verdict))
+                self.reasons[start + len(cells) // 3] = call.answer.reason
+            cells += call.first, call.case, verdict
             wins += verdict == (call.first != a)
             ties += verdict == 2
+        self._duels.fromlist(cells)
         self.add(a, b, wins, len(calls) - wins - ties, ties)
 
     def add_many(self, *columns: Ints) -> None:

@@ -17,6 +17,10 @@ class Pair:
     scores: dict[int, float] = field(default_factory=dict)
     total: float = 0.0
 
+    def remember(self, number: int, score: float) -> None:
+        self.scores[number] = score
+        self.total += score
+
 
 @dataclass(slots=True)
 class Drawn:
@@ -51,16 +55,6 @@ class Questions:
         case, swapped = divmod(number, 2) if self._seats == 2 else (number, seat % 2)
         return Drawn(pair, number, case, swapped, coin % 2, seed)
 
-    def take(self, drawn: Drawn) -> None:
-        drawn.pair.repeats += 1
-        if self.deterministic:
-            drawn.pair.asked.add(drawn.number)
-
-    def remember(self, pair: Pair, number: int, score: float) -> None:
-        if self.deterministic:
-            pair.scores[number] = score
-            pair.total += score
-
     def preload(self, first: int, second: int, case: int, score: float) -> bool:
         """Remember the first item's score from an earlier run. False if that question is already known."""
         if not self.deterministic:
@@ -70,7 +64,7 @@ class Questions:
         if number in pair.asked:
             return False
         pair.asked.add(number)
-        self.remember(pair, number, score if first < second else 1 - score)
+        pair.remember(number, score if first < second else 1 - score)
         return True
 
     def known(self, a: int, b: int) -> tuple[float, float]:

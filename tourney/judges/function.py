@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tourney.engine.items import names_itself
-from tourney.engine.judge import Answer, Judge, Question, Verdict, off_loop, qualified_name
+from tourney.engine.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop, qualified_name
 from tourney.errors import InputError, JudgeError
 
 
@@ -28,9 +28,11 @@ class FunctionJudge(Judge):
 
 
 def _verdict(answer: Any, first: Any, second: Any) -> Verdict:
+    is_first, is_second = answer is first, answer is second
+    if is_first != is_second:
+        return FIRST if is_first else SECOND
     if isinstance(answer, Verdict):
         return answer
-    is_first, is_second = answer is first, answer is second
     if not (is_first or is_second) and names_itself(answer):
         is_first, is_second = _equal(answer, first), _equal(answer, second)
     if is_first and is_second:  # one value under two names
