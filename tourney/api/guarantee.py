@@ -45,7 +45,7 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
     conditions = [] if plan.deterministic else ["independent duels"]
     conditions += [f"{_ASSUMPTIONS[name]} ({name})" for name in _assumed(plan, broker)]
     if conditions:
-        claim += f" It assumes {' and '.join(conditions)}."
+        claim += f" It assumes {', '.join(conditions[:-1])}{' and ' * (len(conditions) > 1)}{conditions[-1]}."
     return True, claim
 
 
