@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney.api.cues import Cue
-from tourney.api.plan import default_journal
+from tourney.api.journals import default_journal
 from tourney.api.preview import Preview, preview
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
