@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from tourney.models import BradleyTerry
-from tourney.stats.rank_centrality import rank_centrality, rank_centrality_of_chances, refit_distances
+from tourney.stats.rank_centrality import rank_centrality, refit_distances
 
 
 def stationary(wins):
@@ -49,14 +48,3 @@ def test_refit_distances_match_whole_refits(i):
             more = wins.copy()
             more[duel] += 1
             assert distance == pytest.approx(np.linalg.norm(stationary(more) - stationary(wins)), abs=1e-9)
-
-
-def test_chances_give_back_bradley_terry_weights():
-    model = BradleyTerry.normal(12, spread=2)
-    weights = np.exp(model.scores)
-    assert rank_centrality_of_chances(model.matrix()) == pytest.approx(weights / weights.sum())
-
-
-def test_without_the_dummy_an_unbeatable_item_takes_everything():
-    chances = np.array([[0.5, 0, 0.7], [1, 0.5, 1], [0.3, 0, 0.5]])
-    assert rank_centrality_of_chances(chances) == pytest.approx([0, 1, 0])

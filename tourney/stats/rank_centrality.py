@@ -50,16 +50,6 @@ def log_rank_centrality(graph: PairGraph) -> Floats:
     return np.asarray(np.log(mass), dtype=np.float64)
 
 
-def rank_centrality_of_chances(chances: Floats) -> Floats:
-    """Scores that sum to 1, from every pair's chance and no dummy. It recovers Bradley-Terry weights."""
-    balance = _balance(chances, 0)
-    balance[0] = 1  # any one equation follows from the others, so it gives way to the sum
-    total = np.zeros(len(chances))
-    total[0] = 1
-    scores: Floats = np.maximum(np.linalg.solve(balance, total), 0)
-    return scores
-
-
 def refit_distances(wins: Floats, i: int) -> tuple[Floats, Floats]:
     """For each j, how far the distribution moves if i beats j once more, and if i loses to j.
 
