@@ -118,8 +118,8 @@ def _inputs(folder, size):
     )
     fitted = tourney.fit(log)
     jobs = {
-        f"fit {ending}": (tourney.fit, f"{log}{ending[4:]}")
-        for ending in (".csv", ".csv.gz", ".csv.parquet", ".csv.jsonl")
+        f"fit {ending or '.csv'}": (tourney.fit, f"{log}{ending}")
+        for ending in ("", ".gz", ".parquet", ".jsonl")
     }
     jobs |= {"fit .pgn, a tenth as many": (tourney.fit, Path(folder, "games.pgn"))}
     jobs |= {
@@ -137,12 +137,12 @@ def _inputs(folder, size):
 def files(scale):
     """Milliseconds to read or write so many rows, among 300 items."""
     columns = []
-    for size in (100_000, 1_000_000):
+    for size in (100_000, 100_000, 1_000_000):  # the first loads the libraries
         with tempfile.TemporaryDirectory() as folder:
             columns.append({name: timed(*job)[0] for name, job in _inputs(folder, size).items()})
     header("Job", "100,000", "1,000,000")
     for name in columns[0]:
-        row(name, *(f"{column[name]:,.0f}" for column in columns))
+        row(name, *(f"{column[name]:,.0f}" for column in columns[1:]))
 
 
 def commands(scale):

@@ -27,3 +27,18 @@ def test_example_runs_and_prints(code, capsys, tmp_path, monkeypatch):
         capsys.readouterr()
     exec(code, {"__name__": "__main__"})
     assert capsys.readouterr().out
+
+
+SCENARIOS = [
+    text
+    for page in sorted(ROOT.glob("docs/*.md"))
+    for text in re.findall(r"```toml\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize(
+    "text", [text for text in SCENARIOS if "[model]" in text and "[experiment]" not in text]
+)
+def test_scenario_runs_and_meets_its_expectations(text, tmp_path):
+    (tmp_path / "mine.toml").write_text(text)
+    assert main(["run", str(tmp_path / "mine.toml")]) == 0

@@ -62,9 +62,11 @@ async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
     notes = []
     if listener.heard and settings.get("seed") is None and not plan.resumed:
         notes.append(f"That is the first question with seed {plan.seed}.")
-    if plan.resumed or plan.history:
+    if kept := plan.resumed + plan.history * plan.deterministic:
+        notes.append(f"The journal already holds {kept:,} answers, which are not paid again.")
+    if plan.history and not plan.deterministic:
         notes.append(
-            f"The journal already holds {plan.resumed + plan.history:,} answers, which are not paid again."
+            f"{plan.history:,} answers of other runs will guide this one, but it plays its own duels."
         )
     if not listener.heard:
         return Preview(None, duels if plan.model else (0, 0), None, plan.seed, [] if plan.model else notes)
