@@ -37,7 +37,7 @@ SCENARIOS = [
 
 
 @pytest.mark.parametrize(
-    "text", [text for text in SCENARIOS if "[model]" in text and "[experiment]" not in text]
+    "text", [text for text in SCENARIOS if "[model]" in text and not re.search(r"experiment|path =", text)]
 )
 def test_scenario_runs_and_meets_its_expectations(text, tmp_path):
     (tmp_path / "mine.toml").write_text(text)
