@@ -147,7 +147,7 @@ class Arena:
     async def gather(self, *coroutines: Coroutine[Any, Any, T]) -> list[T]:
         """Run coroutines side by side, and return their results in order."""
         if len(coroutines) < 2:
-            return [await coroutine for coroutine in coroutines]
+            return [await coroutines[0]] if coroutines else []
         results: list[T] = await self._wait(Fork(coroutines))
         return results
 
@@ -199,9 +199,8 @@ class Arena:
         """Add to the result what a ranking cannot say, such as a cycle."""
         self._story.findings.update(findings)
 
-    async def _duel(self, a: int, b: int) -> Outcome:
-        outcome: Outcome = await self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
-        return outcome
+    def _duel(self, a: int, b: int) -> Awaitable[Outcome]:
+        return self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
 
     def _wait(self, request: Match | Round | Fork) -> Awaitable[Any]:
         if self._may_idle:

@@ -206,7 +206,7 @@ class Broker:
                 if desk.error:
                     raise desk.error
                 return "budget" if desk.gate.unaffordable else "interrupted"
-            player = self._player() if self._simulated else self.live
+            player = self._player() if self.script.present else self._simulated or self.live
             if not await player.step(fibers.requests) and not self.script.fire():
                 return "budget"
 

@@ -27,6 +27,7 @@ class Script:
             ((cue.duel, cue) for cue in cues if cue.duel is not None), key=lambda due: due[0]
         )
         self._by_time = sorted((cue for cue in cues if cue.duel is None), key=lambda cue: cue.seconds or 0)
+        self.present = bool(cues)
         self.missed = len(cues)
         self._set_barrier()
 

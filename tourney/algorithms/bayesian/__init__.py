@@ -21,7 +21,11 @@ async def bayesian(arena: Arena) -> None:
     advisers = advisers_for(arena)
 
     def at_once() -> int:
-        return min(arena.concurrency, max(1, arena.n // 2, arena.horizon // FEWEST_ROUNDS))
+        return (
+            1
+            if arena.concurrency == 1
+            else min(arena.concurrency, max(1, arena.n // 2, arena.horizon // FEWEST_ROUNDS))
+        )
 
     def learn(a: int, b: int, score: float | None) -> None:
         for adviser in advisers:

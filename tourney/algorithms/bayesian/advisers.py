@@ -38,6 +38,7 @@ def advisers_for(arena: Arena) -> list[Adviser]:
 class Belief:
     consistent = True
     when_exhausted = "The judge has answered every question."
+    _reported = False
     _arena: Arena
     _posterior: Posterior
 
@@ -48,9 +49,11 @@ class Belief:
     def announce(self) -> None:
         ranking = (-self._posterior.scores()).argsort()
         self._arena.propose(ranking)
-        self._arena.report(chances=self._posterior.chances, unchecked=False, left=None)
         if self._arena.spent:
-            self._arena.anchor(ranking[0], "took the lead")
+            self._arena.anchor(int(ranking[0]), "took the lead")
+        if not self._reported:
+            self._arena.report(chances=self._posterior.chances, unchecked=False, left=None)
+            self._reported = True
 
 
 class FewItems(Belief):
