@@ -107,7 +107,7 @@ async def test_declared_chains_imply_every_pair_with_at_most_one_loose_link():
 
 async def test_assuming_sst_is_stated_cheaper_and_refused_when_untrue():
     plain, chained = [
-        await tourney.rank(Constant(30, 0.7), delta=1e-6, assume=assume) for assume in (None, "sst")
+        await tourney.rank(Constant(30, 0.7), delta=1e-6, assume=assume, seed=1) for assume in (None, "sst")
     ]
     assert plain.ranking == chained.ranking == list(range(30))
     assert (plain.claims, "SST" in plain.guarantee) == (435, False)

@@ -88,6 +88,7 @@ async def test_digits_maximising_the_mouse_and_resizing_choose_the_panels():
 async def test_help_the_palette_and_details_open_and_close():
     source = bundled("quickstart")
     async with watching(source) as (app, pilot):
+        await sees(app, "scouting 8 items")  # nothing is redrawn behind a dialog
         await pilot.press("question_mark")
         await matches_snapshot(app, "help")
         await pilot.press("escape", "s", "2")
