@@ -16,6 +16,7 @@ from tourney.tui.app import TourneyApp
 from tourney.tui.details import ItemDetails
 from tourney.tui.export import ExportDialog
 from tourney.tui.panels import Panels
+from tourney.tui.rankings import Rankings
 from tourney.tui.run import RunScreen
 from tourney.tui.sources import LiveSource, ReplaySource
 
@@ -65,7 +66,10 @@ async def test_watching_and_steering_do_not_change_the_result(name):
 async def test_the_screen_of_a_paused_run(size):
     source = bundled("cup")
     async with watching(source, size) as (app, pilot):
-        await pilot.press("s", "s")
+        await pilot.press("s")
+        rankings = app.screen.query_one(Rankings)
+        await until(lambda: rankings.frame and rankings.frame.standings)  # movement is measured from this fit
+        await pilot.press("s")
         await matches_snapshot(app, f"run-{size[0]}")
 
 

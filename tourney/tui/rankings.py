@@ -77,7 +77,7 @@ class Rankings(RowList):
             (fit(frame.now.names[item], widths["Item"]), ink if ink == "good" else body),
         ]
         if "Move" in widths:
-            move = int(self._moves[item])
+            move = 0 if frame.now.state == "ended" else int(self._moves[item])
             arrow = f"{'▲' if move > 0 else '▼'}{min(abs(move), 999)}" if move else ""
             line.append((f" {arrow:<4}", "good" if move > 0 else "bad"))
         if "bar" in widths:
