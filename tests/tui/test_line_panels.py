@@ -56,7 +56,7 @@ async def showing(panel, frame, size=(60, 12)):
 def frame_of(log, names=NAMES, *, fitted=True, truth=None, **changes):
     now = Snapshot(
         names=names, seed=1, state="paused", duels=0, matches=len(log), seconds=0, budget=Budget(), phase="",
-        anchor=None, proposal=(), chances=None, playing=(), cleared=0, claims=0, failures=0, cost=0, left=None,
+        anchor=None, proposal=(), chances=None, playing=(), cleared=0, claims=0, left=None,
         waiting=0, judge=JudgeReport(0, 0, 0), notice_count=len(log.notices), log=log,
     )  # fmt: skip
     now = replace(now, **changes)

@@ -51,8 +51,6 @@ class Replay:
             playing=(),
             cleared=story.progress.cleared,
             claims=story.progress.claims,
-            failures=failures,
-            cost=0.0,
             left=self._duels[-1] - self._duels[matches],
             waiting=0.0,
             judge=JudgeReport(first, second, ties, failures=failures),

@@ -14,7 +14,7 @@ from tourney.stats.arrays import Floats
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Cheap to take, and unchanged by what happens later. Items are positions in `names`."""
+    """Cheap to take. Only `chances` follows what happens later. Items are positions in `names`."""
 
     names: Sequence[str] = field(repr=False)
     seed: int
@@ -34,8 +34,6 @@ class Snapshot:
     """Up to 64 matches in play or waiting: a, b, and the wins of each so far."""
     cleared: int
     claims: int
-    failures: int
-    cost: float
     left: int | None
     """About how many duels remain, if that can be said."""
     waiting: float
@@ -44,6 +42,14 @@ class Snapshot:
     notice_count: int = field(repr=False)
     log: MatchLog = field(repr=False)
     """The whole run's. Only its first `matches` rows and `notice_count` notices belong to this moment."""
+
+    @property
+    def failures(self) -> int:
+        return self.judge.failures
+
+    @property
+    def cost(self) -> float:
+        return self.judge.cost
 
     @property
     def notices(self) -> list[Event]:

@@ -22,9 +22,7 @@ _EVENTS_A_TURN = 200
 class Tournament:
     """One run. It starts on entering `async with`, and leaving the block stops it.
 
-    The keywords are `goal`, `budget`, `epsilon`, `delta`, `algorithm`, `seed`, `cases`, `deterministic`,
-    `concurrency`, `timeout`, `retries`, `rate`, `price`, `journal`, `judge_id`, `assume`, `k`, `trace`,
-    a model's `latency`, and the algorithm's own parameters.
+    The keywords are the fields of `tourney.api.settings.Settings`, and the algorithm's own parameters.
     """
 
     def __init__(
@@ -119,8 +117,6 @@ class Tournament:
             chances=story.findings.get("chances") if len(story.present) == story.n else None,
             cleared=story.progress.cleared,
             claims=story.progress.claims,
-            failures=broker.live.desk.failures,
-            cost=broker.ledger.cost,
             left=self._left(),
             waiting=broker.waiting,
             judge=broker.report(),
