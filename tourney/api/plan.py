@@ -44,6 +44,9 @@ class Plan:
         )
         self.concurrency = int(settings.concurrency or self.judge.concurrency)
         self._check_prices()
+        for item in self.roster.items:
+            if item.performer:
+                item.performer.check_cases(self.cases)
         self.algorithm = choose_algorithm(settings)
         if self.algorithm.open_ended and self.budget == Budget():
             self.budget = Budget(default_duels(settings.goal, len(self.roster)))

@@ -5,7 +5,7 @@ import enum
 import functools
 import inspect
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -73,30 +73,41 @@ class Call:
 
 
 class CallError(JudgeError):
-    """A failed call that says what it used (by default nothing), or how long all calls should wait."""
+    """A failed call that says what kind of failure it was, and what it used (None if that is unknown)."""
 
     def __init__(
         self,
         message: str,
         *,
         final: bool = False,
+        refused: bool = False,
+        unseen: bool = False,
         usage: Usage | None = Usage(),
         retry_after: float | None = None,
     ) -> None:
         super().__init__(message, final=final)
+        self.refused = refused
+        """This question will never be answered, as after a content filter, but others may be."""
+        self.unseen = unseen
+        """The call cannot have seen the duel, as after a rate limit. It is free, and biases no proof."""
         self.usage = usage
         self.retry_after = retry_after
+        """Seconds that all calls should wait."""
 
 
 class Service:
     """Something that the broker calls. Time-outs, retries, rate and money are the broker's business."""
 
     identity = ""
-    """Which judge this is. A journal holds the answers of one."""
+    """Its name in journals and messages. It never holds a key."""
     revision = ""
     """All else that can change its answers, such as a rubric. Answers to another revision are not reused."""
     priced = False
     """Whether `price` can be trusted to keep a budget in money."""
+
+    def conceal(self, text: str) -> str:
+        """The text without any key that this service was given."""
+        return text
 
     async def close(self) -> None:
         """Let go of what a run opened. Another run may follow."""
@@ -135,6 +146,17 @@ class Performer(Service):
 
     def price(self, case: tuple[Any, ...]) -> float:
         return 0.0
+
+    def describe(self, case: tuple[Any, ...]) -> str | None:
+        """Exactly what the call would send, if it sends anything."""
+        return None
+
+    def check_cases(self, cases: Sequence[Any]) -> None:
+        """Raise InputError, before anything is spent, if it could not answer these."""
+
+    def format_1_revision(self, cases: Sequence[Any]) -> str | None:
+        """The revision under which a format 1 journal holds its answers. None if they must not be reused."""
+        return self.revision
 
 
 class FunctionPerformer(Performer):
