@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tourney.fingerprints.folders import visible
 from tourney.formats.files import (
     JSON_LINES,
     SPREADSHEETS,
@@ -35,7 +36,6 @@ _HEADINGS = {
     "bot",
 }
 _TITLE_ROWS = 5
-_LITTER = re.compile(r"\..*|.*~|~\$.*|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini", re.DOTALL)
 
 _Row = tuple[int, dict[int, str]]
 """A line number, and the cells that hold anything by their position."""
@@ -139,23 +139,15 @@ def _folder(folder: Path, as_paths: bool) -> list[Entry]:
     try:
         if as_paths:
             return [
-                Entry(path.name, str(path.absolute()), path.name, _digest(path)) for path in _visible(folder)
+                Entry(path.name, str(path.absolute()), path.name, _digest(path)) for path in visible(folder)
             ]
         return [
-            Entry(path.name, read_text(path).strip(), path.name)
-            for path in _visible(folder)
-            if path.is_file()
+            Entry(path.name, read_text(path).strip(), path.name) for path in visible(folder) if path.is_file()
         ]
     except OSError as error:
         raise file_error(
             Path(error.filename or folder), f"{error.strerror}. Make it readable, or move it."
         ) from None
-
-
-def _visible(folder: Path) -> list[Path]:
-    """Files and folders, without what editors and systems leave behind."""
-    paths = sorted(path for path in folder.iterdir() if not _LITTER.fullmatch(path.name))
-    return [path for path in paths if path.is_file() or path.is_dir()]
 
 
 def _digest(path: Path, parents: tuple[Path, ...] = ()) -> str:
@@ -164,5 +156,5 @@ def _digest(path: Path, parents: tuple[Path, ...] = ()) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     parents = (*parents, path.resolve())  # a link may lead back up
-    parts = [(part.name, _digest(part, parents)) for part in _visible(path) if part.resolve() not in parents]
+    parts = [(part.name, _digest(part, parents)) for part in visible(path) if part.resolve() not in parents]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -17,6 +17,7 @@ import anyio
 
 from tourney.engine.judge import Answer, CallError, Judge, Question, Verdict, off_loop
 from tourney.errors import InputError
+from tourney.redact import conceal, environment_secrets, secrets_in
 from tourney.text import printable
 
 _VERDICTS = {verdict.value: verdict for verdict in (Verdict.FIRST, Verdict.SECOND, Verdict.TIE)}
@@ -37,24 +38,28 @@ class Command(Judge):
     backoff = 0.25
 
     def __init__(self, cmd: str | Sequence[str], cwd: str | Path | None = None) -> None:
-        self._words = _split(cmd) if isinstance(cmd, str) else [_argument(word) for word in cmd]
-        self._cwd = None if cwd is None else Path(cwd).absolute()
-        if not self._words:
+        self.words = _split(cmd) if isinstance(cmd, str) else [_argument(word) for word in cmd]
+        self.cwd = None if cwd is None else Path(cwd).absolute()
+        if not self.words:
             raise InputError("The command is empty. Give the program that judges, such as './referee'.")
-        if self._cwd and not self._cwd.is_dir():
+        if self.cwd and not self.cwd.is_dir():
             raise InputError(
                 printable(f"cwd={str(cwd)!r} is not a folder. Give one for the command to run in.")
             )
-        _check_program(self._words[0], self._cwd or Path())
-        self.identity = shlex.join(self._words)
+        _check_program(self.words[0], self.cwd or Path())
+        self.identity = printable(Path(self.words[0]).name)
+        self._secrets = secrets_in(self.words) | environment_secrets()
+
+    def conceal(self, text: str) -> str:
+        return conceal(text, self._secrets)
 
     def describe(self, question: Question) -> str:
-        return shlex.join(self._arguments(question))
+        return shlex.join(map(self.conceal, self._arguments(question)))
 
     async def __call__(self, question: Question) -> Answer:
         with self._start(question) as process, _tail(process.stdout) as out, _tail(process.stderr) as err:
             await _finish(process)
-        *before, last = _lines(out) or [""]
+        *before, last = self._lines(out) or [""]
         if process.returncode > 0:
             problem = f"exited with status {process.returncode}"
         elif process.returncode < 0:
@@ -64,20 +69,23 @@ class Command(Judge):
         else:
             printed = repr(_ending([last])) if last else "nothing"
             problem = f"printed {printed}, but its last line must be first, second or tie"
-        stderr = _ending(_lines(err))
-        raise CallError(
-            f"{printable(self.identity)} {problem}." + (f" Its stderr: {stderr}" if stderr else "")
-        )
+        stderr = _ending(self._lines(err))
+        raise CallError(f"{self.identity} {problem}." + (f" Its stderr: {stderr}" if stderr else ""))
+
+    def _lines(self, output: bytearray) -> list[str]:
+        """Keys are masked before the output is shortened, which could leave half of one."""
+        lines = filter(None, map(str.strip, output.decode("utf-8-sig", "replace").splitlines()))
+        return [line if line.lower() in _VERDICTS else self.conceal(line) for line in lines]
 
     def _arguments(self, question: Question) -> list[str]:
-        return [*self._words, *map(_argument, (question.first, question.second, *question.case))]
+        return [*self.words, *map(_argument, (question.first, question.second, *question.case))]
 
     def _start(self, question: Question) -> subprocess.Popen[bytes]:
         # Not asyncio's subprocess: cancelled while it starts, that leaves the program's children running.
         try:
             return subprocess.Popen(
                 self._arguments(question),
-                cwd=self._cwd,
+                cwd=self.cwd,
                 env={**os.environ, "TOURNEY_SEED": str(question.seed)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -86,22 +94,23 @@ class Command(Judge):
             )
         except (TypeError, ValueError) as error:
             message = f"an item or case cannot be an argument ({error}). Pass text, a path or JSON data."
-            raise CallError(message, final=True) from None
+            raise CallError(message, final=True, unseen=True) from None
         except OSError as error:
             fix = {
                 errno.E2BIG: " Put long items in files, and pass their paths.",
                 errno.ENOEXEC: " Start the script with a #! line, or put its interpreter in the command.",
                 errno.ENOENT: " Check that it exists, and that its #! line is right and has no Windows line end.",
             }.get(error.errno or 0, "")
-            message = f"{printable(self.identity)} could not start: {error.strerror}.{fix}"
-            raise CallError(message, final=bool(fix)) from None
+            message = f"{self.identity} could not start: {error.strerror}.{fix}"
+            raise CallError(message, final=bool(fix), unseen=True) from None
 
 
 def _split(cmd: str) -> list[str]:
     try:
         words = shlex.split(cmd)
     except ValueError as error:
-        raise InputError(f"The command {cmd!r} cannot be split: {error}. Check its quotes.") from None
+        shown = conceal(cmd, secrets_in([cmd]))
+        raise InputError(f"The command {shown!r} cannot be split: {error}. Check its quotes.") from None
     if operators := _SHELL_OPERATORS.intersection(shlex.split(cmd, posix=False) if "\\" not in cmd else ()):
         raise InputError(
             f"The command runs without a shell, so {min(operators)} cannot work. Put it in a script."
@@ -119,7 +128,7 @@ def _check_program(program: str, folder: Path) -> None:
         problem = f"is not executable. Run chmod +x {shlex.quote(str(path))}, or put its interpreter first"
     else:
         problem = f"is not on the PATH. For the file in this folder, write ./{program}"
-    raise InputError(printable(f"The program {program!r} {problem}."))
+    raise InputError(printable(conceal(f"The program {program!r} {problem}.", secrets_in([program]))))
 
 
 def _argument(value: Any) -> str:
@@ -169,10 +178,6 @@ def _tail(pipe: IO[bytes] | None) -> Iterator[bytearray]:
         read()
     finally:
         loop.remove_reader(descriptor)
-
-
-def _lines(output: bytearray) -> list[str]:
-    return [line.strip() for line in output.decode("utf-8-sig", "replace").splitlines() if line.strip()]
 
 
 def _ending(lines: list[str]) -> str:

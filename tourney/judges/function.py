@@ -1,5 +1,6 @@
 """The user's function as a judge."""
 
+import functools
 import inspect
 import reprlib
 from collections.abc import Callable
@@ -8,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from tourney.engine.items import names_itself
-from tourney.engine.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop, qualified_name
+from tourney.engine.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop
 from tourney.errors import InputError, JudgeError
+from tourney.fingerprints import function_name, secrets_of
+from tourney.redact import conceal, environment_secrets
 
 
 class FunctionJudge(Judge):
@@ -19,11 +22,19 @@ class FunctionJudge(Judge):
                 f"The judge is {function!r}. Give a function that takes two items and returns the better."
             )
         _check_signature(function, ("a", "b", "case") if with_cases else ("a", "b"))
-        self.identity = qualified_name(function)
-        self._function = off_loop(function)
+        self.function = function
+        self.identity = function_name(function)
+        self._call = off_loop(function)
+
+    def conceal(self, text: str) -> str:
+        return text and conceal(text, self._secrets)
+
+    @functools.cached_property
+    def _secrets(self) -> set[str]:
+        return secrets_of(self.function) | environment_secrets()
 
     async def __call__(self, question: Question) -> Answer:
-        answer = await self._function(question.first, question.second, *question.case)
+        answer = await self._call(question.first, question.second, *question.case)
         return Answer(_verdict(answer, question.first, question.second))
 
 
