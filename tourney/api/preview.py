@@ -21,6 +21,8 @@ class Preview:
     cost: tuple[float, float] | None
     seed: int
     notes: list[str]
+    request: str | None = None
+    """Exactly what a contestant in that question would be sent. None if neither is sent anything."""
 
     def summary(self) -> list[str]:
         lines = [f"Expect about {_span(*self.duels, ',')} duels."]
@@ -49,6 +51,11 @@ async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
     stand_ins = [
         Item(f"<the answer that {name} gives>" if item.perform else item.value, name=name)
         for name, item in zip(plan.roster.names, plan.roster.items, strict=True)
+    ]
+    contestants = [
+        (stand_in.value, item.performer)
+        for stand_in, item in zip(stand_ins, plan.roster.items, strict=True)
+        if item.performer
     ]
     plan.judge = listener = _Eavesdropper(real)
     plan.roster, plan.settings = Roster(stand_ins), replace(plan.settings, price=None)
@@ -82,7 +89,14 @@ async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
         notes.append(
             "The items' answers are not written yet, so the cost leaves out the judge's reading of them."
         )
-    return Preview(real.describe(question), duels, (low, high) if high else None, plan.seed, notes)
+    requests = (
+        performer.describe(question.case)
+        for seat in (question.first, question.second)
+        for value, performer in contestants
+        if value is seat
+    )
+    request = next(filter(None, requests), None)
+    return Preview(real.describe(question), duels, (low, high) if high else None, plan.seed, notes, request)
 
 
 async def _duels(plan: Plan) -> tuple[int, int]:

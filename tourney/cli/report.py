@@ -43,11 +43,12 @@ def print_result(scenario: Scenario, result: Result) -> None:
 
 
 def print_preview(preview: Preview) -> None:
-    if preview.question is not None:
-        print("The first question:\n")
-        for line in preview.question.splitlines():
-            print("\t".join(map(printable, line.split("\t"))))
-        print()
+    for title, text in ("A contestant's request", preview.request), ("The first question", preview.question):
+        if text is not None:
+            print(f"{title}:\n")
+            for line in text.splitlines():
+                print("\t".join(map(printable, line.split("\t"))))
+            print()
     for line in preview.summary():
         print(printable(line))
 

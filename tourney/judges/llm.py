@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import pydantic
@@ -12,6 +11,7 @@ from tourney.engine.items import Item
 from tourney.engine.judge import Answer, CallError, Judge, Performer, Question, Verdict
 from tourney.errors import InputError
 from tourney.judges.llm_chat import Chat, Request
+from tourney.judges.llm_prompt import as_text, check, fill, format_1_fill, messages
 from tourney.judges.llm_server import Server
 
 DEFAULT_RUBRIC = "Prefer the candidate that is more correct, then the one that is more useful and clear."
@@ -28,8 +28,6 @@ The order of the candidates is random and means nothing.
 
 Reply with one JSON object and nothing else: "reason", one or two sentences, and then "winner", which is \
 "first", "second" or "tie"."""
-
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 class _Ruling(pydantic.BaseModel, extra="forbid", title="verdict"):
@@ -82,10 +80,9 @@ class LLM(Judge):
 
     async def __call__(self, question: Question) -> Answer:
         reply = await self._chat.send(self._request(question))
-        conceal = self._chat.server.conceal
         try:
             ruling = _Ruling.model_validate_json(reply.text)
-            return Answer(Verdict(ruling.winner), conceal(ruling.reason), reply.usage)
+            return Answer(Verdict(ruling.winner), self.conceal(ruling.reason), reply.usage)
         except pydantic.ValidationError:
             pass  # raised outside, because this error quotes the reply, which could hold a key
         if reply.cut_short:
@@ -100,8 +97,10 @@ class LLM(Judge):
         return self._chat.price(self._request(question))
 
     def describe(self, question: Question) -> str:
-        messages = self._request(question)["messages"]
-        return "\n\n".join(f"{message['role']}:\n{message['content']}" for message in messages)
+        return _shown(self._request(question))
+
+    def conceal(self, text: str) -> str:
+        return self._chat.server.conceal(text)
 
     async def close(self) -> None:
         await self._chat.server.close()
@@ -109,69 +108,69 @@ class LLM(Judge):
     def prompted(self, prompt: str, *, name: str | None = None) -> Item:
         """The prompt as an item, whose answer to a case is what this model says when so prompted.
 
-        A prompt that holds `{case}`, or a `{column}` of a mapping case, is filled in and sent as the user's
-        message. Any other prompt is the system message, and the case is the user's.
+        A prompt that holds `{column}`, or `{case}` for the case's input, is filled in and sent as the user's
+        message. Any other prompt is the system message, and the case's input is the user's.
         """
         if not (isinstance(prompt, str) and prompt.strip()):
             raise InputError(f"The prompt {name or prompt!r} is empty or is not text. Give its words.")
         return Item(prompt, name=name, perform=_Respondent(self._chat, prompt))
 
     def answering(self, *, name: str | None = None) -> Item:
-        """This model as an item, which gets each case as the user's message."""
-        return Item(self._chat.model, name=name, perform=_Respondent(self._chat, "{case}"))
+        """This model as an item, which gets each case's input as the user's message."""
+        return Item(self._chat.model, name=name, perform=_Respondent(self._chat, ""))
 
     def _request(self, question: Question) -> Request:
-        parts = {"case": _text(question.case[0])} if question.case else {}
-        parts |= {"first": _text(question.first), "second": _text(question.second)}
+        parts = {"case": as_text(question.case[0])} if question.case else {}
+        parts |= {"first": as_text(question.first), "second": as_text(question.second)}
         code = _digest(parts)[:8]  # depends on the texts, so none of them can hold its own closing tag
         material = "\n\n".join(f"<{tag}-{code}>\n{text}\n</{tag}-{code}>" for tag, text in parts.items())
-        return {"messages": _messages(system=self._instructions, user=material), "response_format": _FORMAT}
+        return {"messages": messages(system=self._instructions, user=material), "response_format": _FORMAT}
 
 
 class _Respondent(Performer):
-    """One model with one prompt."""
+    """One model with one prompt, which is empty if the model itself is the item."""
 
     def __init__(self, chat: Chat, prompt: str) -> None:
         self._chat = chat
         self._prompt = prompt
         self.identity = f"llm:{chat.model}"
-        self.revision = _digest(chat.server.url, chat.temperature, chat.max_tokens, prompt)
+        # max_tokens is left out, so that raising it to get past one long answer pays for no other again.
+        self.revision = _digest(chat.server.url, chat.temperature, prompt)
         self.priced = chat.priced
 
     async def __call__(self, case: tuple[Any, ...]) -> Answer:
-        if not case and "{case}" in self._prompt:
-            raise CallError(f"{self._chat.model} has no case to answer. Give cases (--cases).", final=True)
         reply = await self._chat.send(self._request(case))
-        if reply.cut_short and not reply.text:
-            raise self._chat.out_of_tokens(reply)
         note = f"cut short at max_tokens={self._chat.max_tokens}" if reply.cut_short else ""
-        return Answer(self._chat.server.conceal(reply.text), note, reply.usage)
+        return Answer(self.conceal(reply.text), note, reply.usage)
 
     def price(self, case: tuple[Any, ...]) -> float:
         return self._chat.price(self._request(case))
+
+    def describe(self, case: tuple[Any, ...]) -> str:
+        return _shown(self._request(case))
+
+    def check_cases(self, cases: Sequence[Any]) -> None:
+        check(self._prompt, cases)
+
+    def format_1_revision(self, cases: Sequence[Any]) -> str | None:
+        chat, prompt = self._chat, self._prompt or "{case}"
+        asked: list[tuple[Any, ...]] = [(case,) for case in cases] or [()]
+        if any(format_1_fill(prompt, case) != fill(self._prompt, case) for case in asked):
+            return None
+        return _digest(chat.server.url, chat.temperature, chat.max_tokens, prompt)
+
+    def conceal(self, text: str) -> str:
+        return self._chat.server.conceal(text)
 
     async def close(self) -> None:
         await self._chat.server.close()
 
     def _request(self, case: tuple[Any, ...]) -> Request:
-        if not case:
-            return {"messages": _messages(user=self._prompt)}
-        columns = case[0] if isinstance(case[0], Mapping) else {}
-        fields = {"case": _text(case[0])} | {str(column): _text(cell) for column, cell in columns.items()}
-        if fields.keys().isdisjoint(_PLACEHOLDER.findall(self._prompt)):
-            return {"messages": _messages(system=self._prompt, user=fields["case"])}
-        filled = _PLACEHOLDER.sub(lambda found: fields.get(found[1], found[0]), self._prompt)
-        return {"messages": _messages(user=filled)}
+        return {"messages": fill(self._prompt, case)}
 
 
-def _messages(**contents: str) -> list[dict[str, str]]:
-    return [{"role": role, "content": content} for role, content in contents.items()]
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "\n".join(f"{column}: {cell}" for column, cell in value.items())
-    return str(value)
+def _shown(request: Request) -> str:
+    return "\n\n".join(f"{message['role']}:\n{message['content']}" for message in request["messages"])
 
 
 def _digest(*parts: Any) -> str:

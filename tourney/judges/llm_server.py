@@ -23,10 +23,34 @@ _PLAIN_HEADERS = {"host", "content-type", "content-length"}
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder such as "none", and hiding it would garble answers
 _QUOTE_LENGTH = 300
 _DEFAULT_PAUSE = 5.0
-_PASSING = {408, 409, 425, 429}
-_LOST_AT_GATEWAY = {502, 504, 524}  # the model may have answered, and been paid
-_NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active")
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too long", re.IGNORECASE)
+_BUSY = {429, 503, 529}
+_BAD_REQUEST = {400, 413, 422}  # may be about this one question
+_PASSING = {408, 409, 425}
+_NO_CONNECTION = {"ConnectError", "ConnectTimeout", "ProxyError"}
+_NO_QUOTA = re.compile(
+    "insufficient_quota|billing_hard_limit|billing_not_active|credit.balance|spend_limit_exceeded",
+    re.IGNORECASE,
+)
+_FILTERED = re.compile(
+    "content.?(filter|policy|management)|moderation|flagged|invalid_prompt|prohibited.content|usage polic"
+    "|data_inspection_failed|content exists risk",
+    re.IGNORECASE,
+)
+_TOO_LONG = re.compile(
+    "context[ _](length|size|window|limit)|(?<!took )too[ _]long|token_limit_exceeded|maximum (model|prompt) length"
+    "|exceeds the maximum number of tokens|reduce the length",
+    re.IGNORECASE,
+)
+_UNSUPPORTED = re.compile("json_schema|response_format|unsupported_(parameter|value)")
+# What some servers say in words, under HTTP 400 or 200, and the status that others give it.
+_STATUS_IN_WORDS = {
+    401: re.compile(
+        "invalid.api.key|api.key.(not.valid|invalid)|incorrect api key|authentication_error", re.IGNORECASE
+    ),
+    404: re.compile("model.not.(found|exist)|(invalid|unknown|not a valid).model", re.IGNORECASE),
+    429: re.compile("rate.limit", re.IGNORECASE),
+    503: re.compile("overloaded", re.IGNORECASE),
+}
 
 
 class Server:
@@ -47,6 +71,7 @@ class Server:
                 "or set OPENAI_BASE_URL in place of base_url."
             )
         self._api_key_env = api_key_env
+        self._key_variable = api_key_env or ("OPENAI_API_KEY" if self._trusted else "")
         self._is_openai = (pydantic.HttpUrl(self.url).host or "").endswith(".openai.com")
         # Ollama ignores max_completion_tokens, and OpenAI's reasoning models refuse max_tokens.
         self._cap_field = "max_completion_tokens" if self._is_openai else "max_tokens"
@@ -65,7 +90,7 @@ class Server:
             )
         except openai.APIStatusError as error:
             status, body, headers = error.status_code, error.response.text, error.response.headers
-            failure = self._refusal(status, body, headers.get("retry-after"))
+            failure = self._failure(status, body, headers.get("retry-after", ""))
             wrong_field = status == 400 and cap_field == "max_tokens" and error.param == cap_field
         except openai.APIConnectionError as error:
             failure, wrong_field = self._broken(error.__cause__ or error), False
@@ -80,8 +105,9 @@ class Server:
             await client.close()
 
     def conceal(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[key]")
+        for secret in {*self._secrets, os.environ.get(self._key_variable, "").strip()}:
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "[key]")
         return text
 
     def quote(self, text: str) -> str:
@@ -99,6 +125,17 @@ class Server:
             said = said.get(field, said) if isinstance(said, dict) else said
         return self.quote(str(said))
 
+    def error_in_reply(self, error: Any, usage: Usage | None) -> CallError:
+        """An error that came under HTTP 200, taken as its own code would be."""
+        code = str(error.get("code")) if isinstance(error, dict) else ""
+        status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 200
+        failure = self._failure(status, json.dumps({"error": error}))
+        if usage:  # the model ran, whatever the code says
+            failure.usage, failure.unseen = usage, False
+        elif not failure.unseen:
+            failure.usage = None
+        return failure
+
     def _connect(self) -> "openai.AsyncOpenAI":
         import openai
 
@@ -114,8 +151,7 @@ class Server:
                     request.headers["authorization"] = f"Bearer {key}"
             for name, value in request.headers.items():
                 if re.search("auth|key|token|secret", name):
-                    secret = value.rpartition(" ")[2]
-                    self._secrets |= {secret} if len(secret) >= _SHORTEST_SECRET else set()
+                    self._secrets.add(value.rpartition(" ")[2])
 
         http = openai.DefaultAsyncHttpxClient(
             follow_redirects=False, event_hooks={"request": [before_sending]}
@@ -126,56 +162,66 @@ class Server:
         )
 
     def _key(self) -> str:
-        variable = self._api_key_env or ("OPENAI_API_KEY" if self._trusted else None)
-        key = os.environ.get(variable, "").strip() if variable else ""
+        key = os.environ.get(self._key_variable, "").strip()
         if not key and self._api_key_env:  # not named: what was given may be a key by mistake
-            raise CallError("The variable that api_key_env (--api-key-env) names is not set.", final=True)
-        if not key and self._trusted and self._is_openai:
-            raise CallError(
-                "OPENAI_API_KEY is not set. Set it, or give another server's --base-url.", final=True
-            )
-        if not re.fullmatch("[!-~]*", key):
-            raise CallError(
-                f"{variable} holds a space or an odd character. Set it to the key alone.", final=True
-            )
-        return key
+            problem = "The variable that api_key_env (--api-key-env) names is not set."
+        elif not key and self._trusted and self._is_openai:
+            problem = "OPENAI_API_KEY is not set. Set it, or give another server's --base-url."
+        elif not re.fullmatch("[!-~]*", key):
+            problem = f"{self._key_variable} holds a space or an odd character. Set it to the key alone."
+        else:
+            return key
+        raise CallError(problem, final=True, unseen=True)
 
-    def _refusal(self, status: int, body: str, retry_after: str | None) -> CallError:
-        no_quota = status == 402 or bool(_NO_QUOTA.search(body))
-        final = no_quota or (status < 500 and status not in _PASSING)
-        advice = (
-            "The quota is used up. Add credit, then run again." if no_quota else self._advice(status, body)
-        )
-        pause = _seconds(retry_after or "")
-        if pause is None and status == 429:
-            pause = _DEFAULT_PAUSE
-        return CallError(
-            f"HTTP {status} from {self.url}. {advice}{' ' if advice else ''}It said: {self.quote_body(body)}",
-            final=final,
-            usage=None if status in _LOST_AT_GATEWAY else Usage(),
-            retry_after=None if final else pause,
-        )
+    def _failure(self, status: int, body: str, retry_after: str = "") -> CallError:
+        """What an error means for the run. `status` is 200 for an error that came with no code of its own."""
+        heading, pause = f"HTTP {status} from {self.url}.", _seconds(retry_after)
 
-    def _advice(self, status: int, body: str) -> str:
+        def error(advice: str = "", **kind: Any) -> CallError:
+            return CallError(
+                f"{heading} {advice}{' ' if advice else ''}It said: {self.quote_body(body)}", **kind
+            )
+
+        vague = status == 200 or status in _BAD_REQUEST
+        if (vague or status in (403, 451)) and _FILTERED.search(body):
+            return error("A content filter refused it.", refused=True, usage=None)  # Azure bills these
+        if status == 413 or (vague and _TOO_LONG.search(body)):
+            return error(
+                "The prompt is too long for the model. Shorten the texts, or lower max_tokens (--max-tokens).",
+                refused=True,
+            )
+        if (status == 402 and pause is None) or _NO_QUOTA.search(body):
+            return error("The quota is used up. Add credit, then run again.", final=True, unseen=True)
+        if vague:
+            status = next((code for code, words in _STATUS_IN_WORDS.items() if words.search(body)), status)
+        if status in _BUSY or status == 402:
+            return error(
+                unseen=True, retry_after=_DEFAULT_PAUSE if pause is None and status == 429 else pause
+            )
+        if status == 200 or status >= 500 or status in _PASSING:  # the model may have run, and been paid
+            return error(usage=None, retry_after=pause)
+        if status in _BAD_REQUEST and not _UNSUPPORTED.search(body):
+            return error()
+        return error(self._advice(status), final=True, unseen=True)
+
+    def _advice(self, status: int) -> str:
         if 300 <= status < 400:
             return "Redirects are not followed. Give the server's final address."
         if status in (401, 403):
-            if self._api_key_env or self._trusted:
-                return f"Check the key in {self._api_key_env or 'OPENAI_API_KEY'}."
+            if self._key_variable:
+                return f"Check the key in {self._key_variable}."
             return "No key was sent. Name the variable that holds one with api_key_env (--api-key-env)."
         if status == 404:
             return "Check the model's name, and the address, which usually ends in /v1."
-        if status == 413 or (status == 400 and _TOO_LONG.search(body)):
-            return (
-                "The prompt is too long for the model. Shorten the texts, or lower max_tokens (--max-tokens)."
-            )
         return ""
 
     def _broken(self, cause: BaseException) -> CallError:
         kind = type(cause).__name__  # by name, as the HTTP library is openai's choice
         said = self.quote(str(cause) or kind)
-        if kind == "ConnectError":
-            return CallError(f"Cannot connect to {self.url}: {said}. Check that the server is running.")
+        if kind in _NO_CONNECTION:
+            return CallError(
+                f"Cannot connect to {self.url}: {said}. Check that the server is running.", unseen=True
+            )
         return CallError(f"The connection to {self.url} broke: {said}", usage=None)
 
 
