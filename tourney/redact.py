@@ -18,7 +18,8 @@ _CLEAR_NAME = re.compile(
 )
 _POSSIBLE_NAME = re.compile(r"(^|_)(key|token|auth|pass|bearer|cookie)$")
 _ISSUED = re.compile(
-    r"(?<![\w-])(?:sk-|sk_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|xai-|AIza|AKIA)(?=[\w-]*[\dA-Z])[\w-]{12,}"
+    r"(?<![\w-])(?:sk-|sk_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|xai-|AIza|AKIA)"
+    r"(?=[\w-]*[A-Za-z\d]{16})[\w-]+"
 )
 _RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}")
 _TOKEN = re.compile(r"[\w+/=.~-]{16,4096}")

@@ -146,3 +146,29 @@ async def test_a_run_whose_referee_hangs_fails_and_leaves_no_child(tmp_path, lif
 async def test_a_referee_finds_the_winner():
     referee = shell('if [ "$1" -gt "$2" ]; then echo first; else echo second; fi')
     assert (await tourney.winner([3, 9, -4], referee, budget=20, seed=1, concurrency=2)).winner == 9
+
+
+async def test_a_key_reaches_no_message(monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "from-the-environment")
+    script = 'echo "$2 $MY_API_KEY"; echo "$2 $MY_API_KEY" >&2; [ "$3" = a ] && echo first'
+    judge = Command(["/bin/sh", "-c", script, "referee", "--token", "hunter22"])
+    assert judge.identity == "sh"
+    assert (await judge(QUESTION)).reason == "*** ***"
+    assert "hunter22" not in judge.describe(QUESTION)
+    with pytest.raises(CallError) as failure:
+        await judge(Question("b", "a", (), 7))
+    assert str(failure.value) == "sh exited with status 1. Its stderr: *** ***"
+
+
+@pytest.mark.parametrize("cmd", ["sh --token hunter22 'x", "API_KEY=hunter22 sh", ["sh --token hunter22"]])
+async def test_a_key_is_not_shown_when_the_command_is_refused(cmd):
+    with pytest.raises(InputError) as failure:
+        Command(cmd)
+    assert "hunter22" not in str(failure.value)
+
+
+async def test_a_program_that_could_not_start_saw_no_duel(tmp_path):
+    (tmp_path / "referee").touch(0o755)
+    with pytest.raises(CallError, match="could not start") as failure:
+        await Command("./referee", tmp_path)(QUESTION)
+    assert failure.value.unseen

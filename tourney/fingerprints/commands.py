@@ -33,7 +33,7 @@ def add_command(files: Files, words: Sequence[str], cwd: Path) -> None:
             and not os.path.lexists(cwd / word)
             and (found := _resolve(word, cwd))
         ):
-            paths.append(found)
+            paths, is_script = [found], True
         for path in paths or [cwd / word]:
             name = conceal(path.name, secrets)
             if is_own_folder(path, cwd):

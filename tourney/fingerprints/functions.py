@@ -16,6 +16,7 @@ from tourney.redact import is_credential
 _MOST_MEMBERS = (32, 32, 8, 8)
 """By depth. An object may have four times as many."""
 _LONGEST_NAME = 200
+_LONGEST_SCALAR = 4096
 
 
 def fingerprint(functions: Sequence[Callable[..., Any]]) -> list[dict[str, str]]:
@@ -53,7 +54,7 @@ class _Digests:
 
     def of(self, value: Any, name: Any = "") -> str:
         """Uses a stack of its own, because data can be nested deeper than Python can recurse."""
-        if type(value) in SCALARS:
+        if _is_short(value):
             return digest(self._scalar(value, name))
         stack = [] if id(value) in self._known else [self._visit(value)]
         while stack:
@@ -71,13 +72,13 @@ class _Digests:
         entries = []
         for key, member in members.items():
             for held in (key, member):
-                if type(held) not in SCALARS and id(held) not in self._known:
+                if not _is_short(held) and id(held) not in self._known:
                     yield held
             entries.append(("" if kind == "set" else self._token(key, ""), self._token(member, key)))
         self._known[id(value)] = digest(label, sorted(entries))
 
     def _token(self, value: Any, name: Any) -> str:
-        return self._scalar(value, name) if type(value) in SCALARS else "#" + self._known[id(value)]
+        return self._scalar(value, name) if _is_short(value) else "#" + self._known[id(value)]
 
     def _scalar(self, value: Any, name: Any) -> str:
         if type(value) is str and is_credential(name if isinstance(name, str) else "", value):
@@ -184,6 +185,11 @@ class _Parts:
                 if name.isupper() and _is_name(name):
                     value = os.environ.get(name, "")
                     self.parts[f"the environment variable {name}"] = self._digests.of(value, name)
+
+
+def _is_short(value: Any) -> bool:
+    """Whether it is a scalar that costs less to read again than to remember."""
+    return len(value) <= _LONGEST_SCALAR if type(value) in (str, bytes) else type(value) in SCALARS
 
 
 def _is_name(key: str) -> bool:

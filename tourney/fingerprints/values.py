@@ -19,13 +19,14 @@ import string
 import sys
 import types
 import uuid
-from collections.abc import Mapping
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tourney.fingerprints.code import is_library_file, read_code
+from tourney.redact import is_credential
 
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
 NAMESPACES = (types.SimpleNamespace, argparse.Namespace)
@@ -34,7 +35,7 @@ _KNOWN_BY_REPR = (
     *(operator.itemgetter, operator.attrgetter, operator.methodcaller),
 )
 _DICTS = (dict, types.MappingProxyType, collections.ChainMap)
-_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_SEQUENCES = (list, tuple, collections.deque, KeysView, ValuesView, ItemsView)
 _LONG = 64
 
 
@@ -94,7 +95,7 @@ class Shapes:
             if self.is_own(value):
                 return Shape(read_code(value.__code__).digest, {**captured(value), **globals_of(value)})
             held = {**captured(value), **vars(value)}  # a library's decorator holds the user's function
-            return Shape((value.__module__, value.__qualname__), self._functions_in(held))
+            return Shape((value.__module__, value.__qualname__), self._held_by_library(held))
         if isinstance(value, types.ModuleType):
             return Shape(source_digest(value.__name__) if self.is_own(value) else value.__name__)
         if isinstance(value, type):
@@ -125,13 +126,16 @@ class Shapes:
             if content:  # a subclass of dict or list
                 members["contents"] = content
             return Shape(cls.__qualname__, members)
-        return content or Shape(cls.__qualname__, self._functions_in(getattr(value, "__dict__", {})))
+        return content or Shape(cls.__qualname__, self._held_by_library(getattr(value, "__dict__", {})))
 
-    def _functions_in(self, held: Mapping[str, Any]) -> dict[str, Any]:
+    def _held_by_library(self, held: Mapping[str, Any]) -> dict[str, Any]:
+        """All that counts in a library's object: the functions that it wraps, and its key, to be masked."""
         return {
             name: value
             for name, value in list(held.items())
-            if name == "__wrapped__" or self.is_own_function(value)
+            if name == "__wrapped__"
+            or self.is_own_function(value)
+            or (type(value) is str and is_credential(name, value))
         }
 
 
@@ -223,7 +227,7 @@ def _content(value: Any) -> Shape | None:
         return Shape("dict", dict(value), "dict")
     if isinstance(value, set | frozenset):
         return Shape("set", dict(enumerate(list(value))), "set")
-    if isinstance(value, (list, tuple, collections.deque, *_VIEWS)):
+    if isinstance(value, _SEQUENCES):
         members = list(value)
         if len(members) > _LONG and set(map(type, members)) <= SCALARS:
             # Version 2 of the format does not depend on which equal values are the same object.
@@ -234,6 +238,8 @@ def _content(value: Any) -> Shape | None:
         columns = [value] if names is None else [value[name] for name in names]
         index = value.index if library == "pandas" and hasattr(value, "index") else None
         return Shape(cls.__name__, dict(enumerate([names, index, *(c.to_numpy() for c in columns)])), "list")
+    if cls.__module__ == "pandas.core.indexing":  # frame.loc and the like
+        return _content(value.obj)
     if library == "scipy" and hasattr(value, "tocoo"):
         matrix = value.tocoo()
         return Shape(matrix.shape, {0: matrix.coords, 1: matrix.data}, "list")
