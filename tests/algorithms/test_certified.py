@@ -81,7 +81,10 @@ async def always_first(a, b):
 @pytest.mark.parametrize("judge", [always_first, all_ties])
 async def test_a_useless_judge_leads_with_no_signal(judge):
     """A signal is falsely seen in at most 5% of runs. False alarm: one in a million."""
-    results = [await tourney.winner(["a", "b", "c"], judge, epsilon=0.2, seed=seed) for seed in range(40)]
+    results = [
+        await tourney.winner(["a", "b", "c"], judge, epsilon=0.2, seed=seed, deterministic=False)
+        for seed in range(40)
+    ]
     assert sum(not result.summary()[0].startswith("No signal") for result in results) <= most_failures(
         40, 0.05
     )

@@ -149,6 +149,7 @@ async def test_failed_calls_are_retried_and_change_nothing():
         return await steady(a, b, case)
 
     settings = {"cases": range(500), "epsilon": 0.1, "seed": 1, "concurrency": 4, "timeout": 5}
+    settings |= {"failures_unrelated": True, "retries": 20}
     expected = await tourney.winner(range(4), steady, **settings)
     assert edges(await tourney.winner(range(4), flaky, **settings)) == edges(expected)
 

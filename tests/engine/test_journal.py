@@ -184,13 +184,13 @@ async def test_a_resumed_run_uses_a_seat_blind_answer_from_a_later_run(journal):
 @pytest.mark.asyncio
 async def test_a_failed_call_is_asked_again_and_the_rest_are_not(journal):
     async def fail_at_ten(judge):
-        if len(judge.calls) == 10:
+        if len(judge.calls) >= 10:
             raise OSError("gone")
 
     with pytest.raises(tourney.JudgeError):
         await tourney.winner(range(6), broken := Seeded(fail_at_ten), journal=journal, retries=0)
     await tourney.winner(range(6), judge := Seeded(), journal=journal)
-    assert (judge.calls[0], len(judge.calls)) == (broken.calls[-1], 24 - 9)
+    assert (judge.calls[0], len(judge.calls)) == (broken.calls[9], 24 - 9)
 
 
 @pytest.mark.asyncio
@@ -235,7 +235,7 @@ def with_sql(path, statement):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda path: None, "another judge"),
+        (lambda path: None, "judge has changed"),
         (lambda path: with_sql(path, "PRAGMA user_version = 99"), "format 99"),
         (lambda path: path.write_text("name,score\n" * 50), "not a tourney journal"),
         (lambda path: path.write_text("x"), "not a tourney journal"),
@@ -268,7 +268,7 @@ def test_an_opaque_item_needs_a_key(journal):
 @pytest.mark.asyncio
 async def test_a_full_disk_stops_the_run_and_keeps_what_was_stored(journal):
     run = Tournament(range(6), judge := Seeded(), journal=journal, budget=1000, algorithm="random")
-    run._plan.transcript.journal.execute("PRAGMA max_page_count = 10")
+    run._plan.store.journal.query("PRAGMA max_page_count = 12")
     with pytest.raises(tourney.JournalError, match="disk is full") as caught:
         await run.run()
     assert caught.value.partial.duels == len(judge.calls) < 1000

@@ -1,6 +1,7 @@
 """Whatever fails, and whenever a run is cut, the budget holds and every record agrees."""
 
 import asyncio
+import math
 import random
 import sqlite3
 from contextlib import closing, suppress
@@ -30,6 +31,7 @@ class Unreliable(Judge):
     """Its verdicts depend on the duel alone. Its delays, errors and hangs do not."""
 
     identity = "unreliable"
+    lasts = math.inf
 
     def __init__(self, rng, fault_rate):
         self.rng, self.fault_rate = rng, fault_rate
@@ -40,6 +42,8 @@ class Unreliable(Judge):
         self.most_busy = max(self.most_busy, self.busy)
         try:
             await asyncio.sleep(self.rng.random())
+            if self.answered >= self.lasts:
+                raise CallError("no credit", final=True)
             if self.rng.random() < self.fault_rate:
                 if self.rng.random() < 0.5:
                     await asyncio.sleep(1e6)
@@ -47,8 +51,8 @@ class Unreliable(Judge):
         finally:
             self.busy -= 1
         self.answered += 1
-        right = tourney.FIRST if question.first > question.second else tourney.SECOND
-        return Answer([right, right, right.mirrored, tourney.TIE][question.seed % 4])
+        right, wrong = (tourney.FIRST, tourney.SECOND)[:: 1 if question.first > question.second else -1]
+        return Answer([right, right, wrong, tourney.TIE][question.seed % 4])
 
 
 def random_run(rng):
@@ -65,6 +69,8 @@ def random_run(rng):
         "cases": rng.choice([None, ["x", "y", "z"]]),
         "deterministic": rng.random() < 0.3,
         "timeout": 5,
+        "failures_unrelated": True,
+        "retries": 50,
         "seed": rng.randrange(1000),
     }
 
@@ -74,11 +80,11 @@ async def test_a_run_cut_anywhere_keeps_its_books_and_resumes(seed, tmp_path):
     rng, journal = random.Random(seed), tmp_path / "run.db"
     items, settings = random_run(rng)
     tasks, judge = asyncio.all_tasks(), Unreliable(rng, 0.3)
-    ending = rng.choice(["stop", "cancel", "seconds", "retries"])
+    ending = rng.choice(["stop", "cancel", "seconds", "breakdown"])
     cut = {
         "seconds": {"budget": Budget(settings["budget"].duels, seconds=rng.uniform(0, 30))},
-        "retries": {"retries": 1},
     }
+    judge.lasts = rng.randrange(40) if ending == "breakdown" else math.inf
     with suppress(KeyError, tourney.JudgeError):
         async with Tournament(items, judge, journal=journal, **settings | cut.get(ending, {})) as run:
             await asyncio.sleep(rng.uniform(0, 40))
@@ -93,11 +99,12 @@ async def test_a_run_cut_anywhere_keeps_its_books_and_resumes(seed, tmp_path):
     assert judge.busy == 0
     assert judge.most_busy <= settings["concurrency"]
     with closing(sqlite3.connect(journal)) as database:
-        (stored,) = database.execute("SELECT count(*) FROM answers").fetchone()
+        (stored,) = database.execute("SELECT count(*) FROM duels WHERE status = 'answered'").fetchone()
     logged = sum(data["duels"] for *_, data in edges(result))
     assert judge.answered == stored == logged == result.duels <= settings["budget"].duels
 
-    resumed = await Tournament(items, judge, journal=journal, retries=50, **settings).run()
+    judge.lasts = math.inf
+    resumed = await Tournament(items, judge, journal=journal, **settings).run()
     faultless = await Tournament(items, Unreliable(rng, 0), **settings).run()
     assert (edges(resumed), resumed.ranking) == (edges(faultless), faultless.ranking)
     assert judge.answered == faultless.duels

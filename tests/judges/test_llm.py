@@ -65,7 +65,7 @@ def winner(items, judge, **settings):
 
 def stored_answers(journal):
     with contextlib.closing(sqlite3.connect(journal)) as database:
-        return database.execute("SELECT count(*) FROM answers").fetchone()[0]
+        return database.execute("SELECT count(*) FROM duels WHERE status = 'answered'").fetchone()[0]
 
 
 @pytest.mark.parametrize("word", ["first", "second", "tie"])

@@ -12,7 +12,7 @@ from tests.tui.support import matches_snapshot, sees, text_of, until
 from tourney.api.snapshot import Snapshot
 from tourney.engine import events
 from tourney.engine.budget import Budget
-from tourney.engine.judge import FIRST, SECOND, TIE, Answer, Call
+from tourney.engine.duel import ANSWERED, Duel
 from tourney.engine.log import MatchLog
 from tourney.engine.report import JudgeReport
 from tourney.stats.rules import Band
@@ -81,9 +81,9 @@ def story():
 
 def judged():
     log = MatchLog(5)
-    verdicts = [FIRST, SECOND, TIE, SECOND, FIRST, FIRST, FIRST, SECOND]
+    verdicts = [1, 0, 0.5, 0, 1, 1, 1, 0]
     calls = [
-        Call(i % 2, 1 - i % 2, i, 0, 0, Answer(verdict, f"[b]reason {i}\x1b\nand more on {i}"))
+        Duel(i % 2, 1 - i % 2, i, 0, 0, ANSWERED, verdict, f"[b]reason {i}\x1b\nand more on {i}")
         for i, verdict in enumerate(verdicts)
     ]
     log.rules[0] = Band(100, centre=0.5, scale=2.0), None

@@ -37,6 +37,8 @@ class Algorithm:
     guarantee: Promise | None = None
     open_ended: bool = False
     """It spends whatever it is given, so a run without a budget gets the default one."""
+    counts_drops: bool = False
+    """Its guarantee holds although calls are dropped."""
 
     @property
     def summary(self) -> str:

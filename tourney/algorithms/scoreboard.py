@@ -33,7 +33,7 @@ class Scoreboard:
         """Play once, record the result and return the winner."""
         winner = await self.arena.duel(a, b)
         self.wins[winner, a + b - winner] += 1
-        if self.arena.deterministic and not self.arena.can_ask(a, b):
+        if not self.arena.can_ask(a, b):
             self.open[a, b] = self.open[b, a] = False
         return winner
 

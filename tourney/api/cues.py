@@ -131,7 +131,7 @@ def _act(cue: Cue, plan: "Plan", broker: Broker) -> None:
         case "withdraw":
             broker.restart({*broker.story.present} - {item})
         case "stall":
-            broker.live.desk.actor(item).stall(lasting)
+            broker.live.dispatcher.actor(item).stall(lasting)
         case "strength":
             plan.model.shift(item, change)
         case "outage":

@@ -9,8 +9,8 @@ from typing import Any
 
 from tourney.api.fit import FitResult, fit
 from tourney.api.result import Result
-from tourney.engine.judge import Call
-from tourney.engine.log import VERDICTS, MatchLog
+from tourney.engine.duel import Duel
+from tourney.engine.log import SCORES, MatchLog
 from tourney.engine.recording import Recording, is_journal, read_recording
 from tourney.engine.standings import Row
 from tourney.errors import InputError, suggest
@@ -193,12 +193,11 @@ def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
             yield from repeat((a, b, side), count)
 
 
-def _asked(names: Sequence[str], calls: Sequence[Call]) -> Iterator[Sequence[Any]]:
+def _asked(names: Sequence[str], calls: Sequence[Duel]) -> Iterator[Sequence[Any]]:
     has_cases = any(call.case for call in calls)
     for call in calls:
-        assert call.answer is not None
-        side, case = _SIDES[VERDICTS.index(call.answer.value)], call.case if has_cases else None
-        yield names[call.first], names[call.second], side, case, call.answer.reason or None
+        side, case = _SIDES[SCORES.index(call.score)], call.case if has_cases else None
+        yield names[call.first], names[call.second], side, case, call.reason or None
 
 
 def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:

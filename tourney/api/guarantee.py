@@ -2,6 +2,8 @@
 
 from decimal import ROUND_UP, Context
 
+import numpy as np
+
 from tourney.algorithms.catalog import Promise
 from tourney.api.plan import Plan
 from tourney.engine.broker import Broker
@@ -27,6 +29,9 @@ _ENDINGS = {
     "interrupted": "The run was interrupted",
     "failed": "The run failed",
 }
+_EXEMPTION = (
+    "If you know that failures are unrelated to the outcome, set failures_unrelated (--failures-unrelated)."
+)
 
 
 def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
@@ -38,14 +43,19 @@ def assess(plan: Plan, broker: Broker) -> tuple[bool, str]:
     claim += _CLAIMS[plan.algorithm.guarantee, plan.settings.goal].format(
         limit=_percent(0.5 + epsilon), epsilon=epsilon
     )
+    deterministic, report = broker.questions.deterministic, broker.report()
     if plan.cases:
         claim += f" This covers the {counted(len(plan.cases), 'listed case')} only"
         claim += ", with the one answer that each item gave to each" * plan.roster.performs
-        claim += ", as this judge decided them." if plan.deterministic else "."
-    conditions = [] if plan.deterministic else ["independent duels"]
+        claim += ", as this judge decided them." if deterministic else "."
+    conditions = [] if deterministic else ["independent duels"]
+    if plan.settings.failures_unrelated and (report.failures or broker.ledger.misses):
+        conditions.append("that failed calls are unrelated to who was winning")
     conditions += [f"{_ASSUMPTIONS[name]} ({name})" for name in _assumed(plan, broker)]
     if conditions:
         claim += f" It assumes {', '.join(conditions[:-1])}{' and ' * (len(conditions) > 1)}{conditions[-1]}."
+    if broker.questions.repeats.watching and broker.questions.repeats.unchanged and not plan.cases:
+        claim += " The judge never changed an answer, so if it is cached, this speaks only of its recorded answers."
     return True, claim
 
 
@@ -53,9 +63,18 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
     algorithm, progress = plan.algorithm, broker.story.progress
     if plan.shifted:
         return "The preferences changed during the run."
+    if broker.stopped == "dropped":
+        pair = [broker.story.present[item] for item in broker.story.findings["blocked"]]
+        a, b = (plan.roster.names[item] for item in pair)
+        cause = f"Too many calls about {a!r} and {b!r} failed or were skipped"
+        if plan.settings.failures_unrelated or not broker.log.tally().among(np.array(pair)).a.size:
+            return f"{cause}."
+        return (
+            f"{cause}, and each counts against the answer, as it may depend on who was winning. {_EXEMPTION}"
+        )
     if broker.reason:
         return broker.reason
-    if price := broker.live.desk.gate.unaffordable:
+    if price := broker.live.dispatcher.limiter.unaffordable:
         return f"The money cap ended the run, as the next call could cost {price:.2g}. Raise it to go on."
     if not algorithm.guarantee and broker.stopped in ("done", "budget"):
         return f"This is the best guess of {algorithm.name} after {counted(broker.ledger.duels, 'duel')}."
@@ -73,9 +92,15 @@ def _shortfall(plan: Plan, broker: Broker) -> str | None:
         return (
             f"{algorithm.name} may be wrong with chance {_risk(plan, broker):.2g}, more than the δ asked for."
         )
-    if skipped := broker.report().skipped:
-        return f"The judge skipped {counted(skipped, 'question')}."
-    if plan.deterministic and not plan.cases:
+    if not algorithm.counts_drops:
+        if missed := broker.ledger.misses:
+            return f"{counted(missed, 'question')} got no verdict, which {algorithm.name} cannot allow for."
+        if dropped := broker.report().dropped:
+            return (
+                f"{counted(dropped, 'duel')} had to be tried again, which may favour one side, "
+                f"and {algorithm.name} cannot allow for that. {_EXEMPTION}"
+            )
+    if broker.questions.deterministic and not plan.cases:
         return (
             "The answer is consistent with the recorded answers, but asking this judge again "
             "gives no new evidence. Give cases to certify it."

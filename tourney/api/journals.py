@@ -2,29 +2,26 @@
 
 import json
 import os
-import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tourney import __version__
 from tourney.engine.budget import default_duels
+from tourney.engine.identities import Identities
 from tourney.engine.items import as_item
 from tourney.engine.journal import Journal
-from tourney.engine.judge import qualified_name
-from tourney.engine.keys import content_keys, digest
-from tourney.engine.transcript import Heading, Transcript
+from tourney.engine.keys import digest
+from tourney.engine.run_store import RunKey, RunStore
 from tourney.errors import InputError
+from tourney.fingerprints import Tracked, function_name
+from tourney.redact import secrets_in
 
 if TYPE_CHECKING:
     from tourney.api.plan import Plan
 
 PathLike = str | os.PathLike[str]
-
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_SECRET = 8
 
 
 @dataclass(frozen=True)
@@ -53,17 +50,17 @@ def default_journal(items_path: PathLike, judge_identity: str) -> Path:
 
 
 def remember(journal: Path, launch: Launch) -> None:
-    """Keep how a default journal's run was started, unless the arguments hold a key from the environment."""
+    """Keep how a default journal's run was started, unless the arguments may hold a key."""
     if journal.parent != journal_folder():
         return
     note = journal.with_suffix(".json")
-    keys = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    arguments = [word for word in launch.arguments if word != "--fresh"]  # to resume is not to start again
     with suppress(OSError):  # the run matters more than the note
         note.unlink(missing_ok=True)
-        if not any(len(key) >= _SHORTEST_SECRET and key in word for key in keys for word in launch.arguments):
+        if not secrets_in(arguments):
             note.parent.mkdir(parents=True, exist_ok=True)
             note.touch(0o600)
-            note.write_text(json.dumps({"arguments": launch.arguments, "folder": str(launch.folder)}))
+            note.write_text(json.dumps({"arguments": arguments, "folder": str(launch.folder)}))
 
 
 def recall(journal: Path) -> Launch | None:
@@ -80,10 +77,11 @@ def undo(journal: PathLike) -> bool:
     if not Path(journal).exists():
         return False
     with Journal(Path(journal), write=True) as opened:
+        opened.begin_writing()
         return opened.undo()
 
 
-def open_transcript(plan: "Plan", path: PathLike, *, write: bool) -> Transcript:
+def open_store(plan: "Plan", path: PathLike, *, write: bool) -> RunStore:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"journal is {path!r}. Give the path of a file.")
     settings, path = plan.settings, Path(path).expanduser()
@@ -94,24 +92,29 @@ def open_transcript(plan: "Plan", path: PathLike, *, write: bool) -> Transcript:
         "parameters": dict(sorted(plan.parameters.items())),
         "deterministic": plan.deterministic,
         "seat_blind": plan.judge.seat_blind,
-        "concurrency": plan.concurrency,
         "features": digest(plan.roster.features()),
     }
-    heading = Heading(
-        judge="model" if plan.model else settings.judge_id or plan.judge.identity,
-        revision=digest(plan.judge.revision),
-        version=__version__,
-        settings=json.loads(json.dumps(shape, default=qualified_name)),
-        items=content_keys(plan.roster.items, "item"),
-        cases=content_keys([as_item(case) for case in plan.listed_cases], "case"),
-        names=plan.roster.names,
-    )
+    if settings.failures_unrelated:
+        shape["failures_unrelated"] = True
     if write and path.parent == journal_folder():
-        path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # opening the journal then says what is wrong
+            path.parent.mkdir(parents=True, exist_ok=True)
     duels = default_duels(settings.goal, len(plan.roster)) if plan.budget.duels is None else plan.budget.duels
     journal = Journal(path, write=write)
     try:
-        return Transcript(journal, heading, settings.seed, duels, resume=not plan.model)
+        identities, watcher = Identities(journal), plan.watcher
+        items = watcher.items or [Tracked() for _ in plan.roster.items]
+        key = RunKey(
+            identities.judge(plan.judge.identity, watcher.judge, settings.judge_id, settings.fresh),
+            digest(plan.judge.revision),
+            json.loads(json.dumps(shape, default=function_name)),
+            identities.items(plan.roster.items, items, "item", plan.cases),
+            identities.items([as_item(case) for case in plan.listed_cases], watcher.cases, "case", ()),
+        )
+        store = RunStore(journal, identities, key, settings.seed, resume=not plan.model)
+        store.carry_on(plan.roster.names, duels, plan.concurrency)
+        journal.begin_writing()
     except BaseException:
         journal.close()
         raise
+    return store

@@ -6,15 +6,18 @@ from functools import partial
 from typing import Any
 
 from tourney.api.cues import check, schedule
-from tourney.api.journals import open_transcript
+from tourney.api.journals import open_store
 from tourney.api.settings import Settings, choose_algorithm, choose_parameters, places
 from tourney.engine.broker import Broker
 from tourney.engine.budget import Budget, default_duels
-from tourney.engine.desk import Terms
+from tourney.engine.dispatcher import CallPolicy
 from tourney.engine.items import Roster, as_item
-from tourney.engine.judge import Judge, Performer
+from tourney.engine.judge import FunctionPerformer, Judge, Performer
+from tourney.engine.keys import digest
 from tourney.engine.script import Script
 from tourney.errors import InputError
+from tourney.fingerprints import Source, Watcher
+from tourney.judges.command import Command
 from tourney.judges.function import FunctionJudge
 from tourney.judges.model import ModelJudge
 from tourney.models import Model
@@ -56,12 +59,14 @@ class Plan:
         starts = 1 + sum(cue.do in ("join", "withdraw") for cue in self.script)
         if starts > 1 and "delta" in self.parameters:  # any start may be the last, so they share δ
             self.play = partial(self.play, delta=self.parameters["delta"] / starts)
-        self.transcript = None
+        self.watcher = self._watcher()
+        self.store = None
+        self.spent_before = 0.0
         self.resumed = self.history = 0
         if settings.journal is not None:  # last, so that bad settings leave the journal alone
-            self.transcript = open_transcript(self, settings.journal, write=write)
-            self.seed = self.transcript.seed
-            self.resumed, self.history = len(self.transcript.own), len(self.transcript.history)
+            self.store = open_store(self, settings.journal, write=write)
+            self.seed, self.spent_before = self.store.seed, self.store.spent_by_others()
+            self.resumed, self.history = self.store.resumed, len(self.store.history)
 
     @property
     def shifted(self) -> bool:
@@ -69,8 +74,8 @@ class Plan:
         return isinstance(self.model, Shifted) and self.model.changed
 
     def close(self) -> None:
-        if self.transcript:
-            self.transcript.journal.close()
+        if self.store:
+            self.store.journal.close()
 
     def broker(self) -> Broker:
         settings = self.settings
@@ -79,8 +84,9 @@ class Plan:
         timeout = settings.timeout or self.judge.timeout
         broker = Broker(
             self.roster,
-            Terms(
+            CallPolicy(
                 self.judge,
+                self.watcher,
                 self.cases,
                 self.concurrency,
                 timeout,
@@ -91,17 +97,46 @@ class Plan:
             odds=None if duel_by_duel else self.model,
             budget=self.budget,
             seed=self.seed,
-            deterministic=self.deterministic,
+            deterministic=self.deterministic or (False if self.model else settings.deterministic),
+            failures_unrelated=settings.failures_unrelated,
+            until_clear=self.algorithm.open_ended and self.budget.duels is None,
             goal=settings.goal,
             k=self.k,
             trace=settings.trace,
-            transcript=None if self.model else self.transcript,  # a seed repeats a model's answers
+            store=None if self.model else self.store,  # a seed repeats a model's answers
             self_ending=bool(self.algorithm.guarantee),
             features=self.model.features if self.model else self.roster.features(),
         )
         broker.story.present = self.present
         broker.script = Script(schedule(self, broker), broker.ledger)
         return broker
+
+    def _watcher(self) -> Watcher:
+        judge, source = self.judge, Source(self.judge.identity)
+        if isinstance(judge, Command):
+            source.command, source.cwd = judge.words, judge.cwd
+        elif isinstance(judge, FunctionJudge):
+            source.function = judge.function
+        opens_files = bool(source.command or source.function)  # any other judge is shown the text itself
+        items = [
+            Source(
+                name,
+                item.value if opens_files or isinstance(item.performer, FunctionPerformer) else None,
+                item.performer.function if isinstance(item.performer, FunctionPerformer) else None,
+                cwd=source.cwd,
+            )
+            for name, item in zip(
+                self.roster.names if not self.model else (), self.roster.items, strict=False
+            )
+        ]
+        performs = any(item.function for item in items)
+        cases = [
+            Source(str(number), case if opens_files or performs else None, cwd=source.cwd)
+            for number, case in enumerate(self.cases, start=1)
+        ]
+        watcher = Watcher(source, items, cases, functions=self.settings.journal is not None)
+        watcher.judge.parts["its kind"] = digest(type(judge).__name__ if opens_files else judge.identity)
+        return watcher
 
     def _check_prices(self) -> None:
         if self.judge.priced and self.settings.price is not None:

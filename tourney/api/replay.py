@@ -9,7 +9,7 @@ import numpy as np
 from tourney.api.journals import PathLike
 from tourney.api.snapshot import Snapshot
 from tourney.engine.budget import Budget, Ledger
-from tourney.engine.events import CallFailed
+from tourney.engine.events import CallFailed, SetAside
 from tourney.engine.log import MatchLog
 from tourney.engine.recording import read_recording
 from tourney.engine.report import JudgeReport
@@ -34,6 +34,7 @@ class Replay:
         for notice in log.notices[:notices]:
             story.follow(notice)
         failures = sum(isinstance(notice, CallFailed) for notice in log.notices[:notices])
+        set_aside = sum(isinstance(notice, SetAside) for notice in log.notices[:notices])
         ended = matches == self.matches
         first, second, ties = log.seat_counts(self._duels[matches])
         return Snapshot(
@@ -53,7 +54,7 @@ class Replay:
             claims=story.progress.claims,
             left=self._duels[-1] - self._duels[matches],
             waiting=0.0,
-            judge=JudgeReport(first, second, ties, failures=failures),
+            judge=JudgeReport(first, second, ties, failures=failures, set_aside=set_aside),
             notice_count=notices,
             log=log,
         )

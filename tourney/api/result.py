@@ -12,6 +12,8 @@ from tourney.api.plan import Plan
 from tourney.api.summary import summarise
 from tourney.api.truth import is_correct
 from tourney.engine.broker import Broker
+from tourney.engine.clarity import CLEAR
+from tourney.engine.events import SetAside
 from tourney.engine.standings import Row, Standings
 from tourney.stats.arrays import Floats
 from tourney.stats.chances import chance_of_best
@@ -19,8 +21,6 @@ from tourney.stats.signal import has_signal
 
 if TYPE_CHECKING:
     import networkx as nx
-
-CLEAR = 0.95
 
 
 class Result:
@@ -37,7 +37,7 @@ class Result:
         """Repeats from a deterministic judge's memory are not counted."""
         self.seconds = broker.seconds
         self.stopped = broker.stopped or "interrupted"
-        """"done", "budget", "cycle", "exhausted", "interrupted" or "failed"."""
+        """"done", "budget", "cycle", "exhausted", "dropped", "interrupted" or "failed"."""
         self.certified, self.guarantee = assess(plan, broker)
         self.cleared, self.claims = broker.story.progress.cleared, broker.story.progress.claims
         """How many of the pairs that the guarantee needs were proven."""
@@ -45,6 +45,8 @@ class Result:
         """How many events of the script the run ended before."""
         self.judge = broker.report()
         self.cost = self.judge.cost
+        self.journal_cost = self.cost + plan.spent_before
+        """What all the runs in its journal have cost."""
         self.goal = plan.settings.goal
         self._plan = plan
         self._present = broker.story.present
@@ -53,6 +55,7 @@ class Result:
         self._values = plan.roster.values
         self._log = broker.log
         self._proposal = list(broker.story.proposal)
+        self._missed = broker.questions.missed
         self._findings = broker.story.findings
         self._trace = broker.story.trace
         self._tiebreak = broker.streams.tiebreak
@@ -83,6 +86,20 @@ class Result:
     def cycle(self) -> list[str]:
         """After stopping as "cycle": names that each beat the next, and the last the first."""
         return [self._names[self._present[item]] for item in self._findings.get("cycle", ())]
+
+    @property
+    def set_aside(self) -> list[dict[str, Any]]:
+        """The questions that were refused or failed for good: `first`, `second`, the `case` from 0, and the `cause`."""
+        return [
+            {
+                "first": self._names[event.first],
+                "second": self._names[event.second],
+                "case": event.case if self._plan.cases else None,
+                "cause": event.cause,
+            }
+            for event in self._log.notices
+            if isinstance(event, SetAside)
+        ]
 
     @cached_property
     def standings(self) -> Standings:
@@ -164,6 +181,8 @@ class Result:
             "cycle",
             "duels",
             "cost",
+            "journal_cost",
+            "set_aside",
             "seed",
             "algorithm",
         )
@@ -186,7 +205,7 @@ class Result:
             "stopped": self.stopped,
             "certified": self.certified,
             "summary": self.summary(),
-            "proposal": [] if self.stopped == "failed" else self._proposal,
+            "proposal": [] if self.stopped == "failed" else self._order if self._unplayed else self._proposal,
             "chances": self.standings.chances.round(4).tolist(),
         }
 
@@ -200,7 +219,9 @@ class Result:
         )
 
     def _first(self, count: int) -> list[int]:
-        return (self._proposal if len(self._proposal) >= count else self._order)[:count]
+        return (self._proposal if len(self._proposal) >= count and not self._unplayed else self._order)[
+            :count
+        ]
 
     @cached_property
     def _order(self) -> list[int]:
@@ -208,4 +229,19 @@ class Result:
         if len(self._present) < len(order):  # absent items come last
             present = set(self._present)
             order.sort(key=lambda item: item not in present)
+        if (
+            unplayed := self._unplayed
+        ):  # nothing speaks for them, and the judge would not rate those that it missed
+            order.sort(key=lambda item: item in unplayed and item in self._missed)
+            order.insert(
+                0, order.pop(next(place for place, item in enumerate(order) if item not in unplayed))
+            )
         return order
+
+    @cached_property
+    def _unplayed(self) -> set[int]:
+        """The items that a real judge gave no verdict on, if it gave any."""
+        if self._plan.model:
+            return set()
+        tally = self._log.evidence()
+        return set(range(tally.n)).difference(tally.a.tolist(), tally.b.tolist()) if len(tally.a) else set()

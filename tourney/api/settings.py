@@ -42,6 +42,8 @@ class Settings:
     trace: bool = False
     journal: PathLike | None = None
     judge_id: str | None = None
+    fresh: bool = False
+    failures_unrelated: bool = False
     rate: float | None = None
     price: float | None = None
 
@@ -50,8 +52,9 @@ class Settings:
             raise InputError(f"There is no goal {self.goal!r}. {suggest(str(self.goal), GOALS)}")
         if self.assume not in (None, "sst"):
             raise InputError(f"assume is {self.assume!r}. Give 'sst', or leave it out.")
-        if not isinstance(self.deterministic, bool | None):
-            raise InputError(f"deterministic is {self.deterministic!r}. Give True or False.")
+        for name in ("deterministic", "fresh", "failures_unrelated"):
+            if not isinstance(value := getattr(self, name), bool | None):
+                raise InputError(f"{name} is {value!r}. Give True or False.")
         self._check("epsilon", numbers.Real, lambda x: 1e-6 <= x < 0.5, "a number from 0.000001 to below 0.5")
         self._check("delta", numbers.Real, lambda x: 0 < x <= 0.5, "a number above 0 and at most 0.5")
         self._check("k", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")

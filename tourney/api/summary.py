@@ -1,6 +1,7 @@
 """A result in plain words."""
 
 from collections.abc import Iterator
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from tourney.api.plan import Plan
@@ -14,6 +15,7 @@ _MOST_NAMES = 8
 
 def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[str, Any]) -> Iterator[str]:
     informed = result.duels or plan.history
+    unanswered = result.judge.skipped or result.judge.set_aside
     if (
         informed
         and not result.signal
@@ -22,7 +24,7 @@ def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[st
         yield warning
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
-    elif result.stopped == "done" or (informed and result.stopped != "failed"):
+    elif (result.stopped == "done" and not unanswered) or (informed and result.stopped != "failed"):
         if result.goal == "winner" and findings.get("chances") and not plan.shifted:
             yield _call(result, findings["unchecked"])
         else:
@@ -34,11 +36,44 @@ def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[st
         yield f"Not in the run at its end, so ranked last: {', '.join(result.absent[:_MOST_NAMES])}."
     if result.missed_cues:
         yield f"The run ended before {counted(result.missed_cues, 'event')} of its script."
-    if report := result.judge.sentence():
+    if result.judge.repeats_itself:
+        yield (
+            "The judge repeats itself, as a cached or seeded one does, so each question was then asked only once. "
+            "Say so with deterministic=True (--deterministic), and no repeat is paid for."
+        )
+    if result.set_aside:
+        yield _set_aside(result.set_aside, plan)
+    if (
+        informed
+        and unanswered
+        and (idle := [row.name for row in result.rows() if not row.wins + row.losses + row.ties])
+    ):
+        yield f"No verdict was given on {_some(idle)}."
+    if plan.store and plan.store.identities.notice:
+        yield plan.store.identities.notice
+    if report := result.judge.sentence(result.journal_cost):
         yield report
     earlier = f", after {counted(plan.history, 'earlier answer')}" if plan.history else ""
     among = f"{counted(result.duels, 'duel')} among {counted(len(plan.roster), 'item')}{earlier}"
     yield f"{among}, by {result.algorithm}, with seed {result.seed}."
+
+
+def _set_aside(questions: list[dict[str, Any]], plan: Plan) -> str:
+    if plan.cases:
+        cases = {
+            each["case"]: shorten(str(plan.cases[each["case"]]), 60, placeholder="…") for each in questions
+        }
+        where = "on " + _some([f"case {case + 1} ({text})" for case, text in sorted(cases.items())])
+    else:
+        pairs = {" and ".join(sorted((each["first"], each["second"]))) for each in questions}
+        where = "between " + _some(sorted(pairs), "; ")
+    return (
+        f"Set aside: {counted(len(questions), 'question')}, {where}. The first cause: {questions[0]['cause']}"
+    )
+
+
+def _some(names: list[str], separator: str = ", ") -> str:
+    return separator.join(names[:_MOST_NAMES] + ["..."] * (len(names) > _MOST_NAMES))
 
 
 def _no_signal(result: "Result", plan: Plan, unchecked: bool) -> str | None:
@@ -71,5 +106,4 @@ def _headline(result: "Result", answer: list[str], used_up: bool) -> str:
         label = "leader" if result.goal == "winner" else f"{label} so far"
     if result.goal == "probabilities":
         return f"{label.capitalize()} for {counted(len(answer) * (len(answer) - 1) // 2, 'pair')}"
-    shown = answer[:_MOST_NAMES] + ["..."] * (len(answer) > _MOST_NAMES)
-    return f"{label.capitalize()}: {(' > ' if result.goal == 'rank' else ', ').join(shown)}"
+    return f"{label.capitalize()}: {_some(answer, ' > ' if result.goal == 'rank' else ', ')}"

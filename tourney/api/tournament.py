@@ -41,8 +41,10 @@ class Tournament:
         """How many answers of this same run the journal will replay."""
         self.history = self._plan.history
         """How many answers of earlier runs it starts from."""
-        self.spent_before = self._plan.transcript.spent_by_others() if self._plan.transcript else 0.0
+        self.spent_before = self._plan.spent_before
         """What the journal's other runs cost. It does not count against this run's cap."""
+        self.notice = self._plan.store.identities.notice if self._plan.store else ""
+        """What the journal took on trust about the judge, if anything."""
         if paused:
             self.pause()
 
@@ -179,8 +181,9 @@ class Tournament:
         broker = self._broker
         broker.end("interrupted")
         try:
-            if self._plan.transcript:
-                self._plan.transcript.finish(broker.log, self._result.outcome())
+            if store := self._plan.store:
+                store.identities.update(self._plan.watcher.finish())
+                store.finish(broker.log, self._result.outcome())
         except JournalError as error:
             broker.error = broker.error or error
         finally:

@@ -22,7 +22,7 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "retries": (int, "N", "how often a failed call is tried again"),
     "rate": (float, "N", "make at most this many calls a minute"),
     "price": (float, "MONEY", "what one call costs, for a judge without token prices"),
-    "judge_id": (str, "NAME", "what the journal knows the judge by"),
+    "judge_id": (str, "NAME", "your word that the judge is the one that the journal knows by this name"),
 }
 # These are named after the keys of a scenario's [judge].
 _JUDGE: dict[str, tuple[type, str, str]] = {
@@ -96,7 +96,8 @@ def build_parser() -> ArgumentParser:
 def settings(options: Namespace) -> dict[str, Any]:
     """The keywords that the options set, with None for each one left out."""
     return {
-        name: getattr(options, name, None) for name in (*_SETTINGS, "deterministic", "journal", "latency")
+        name: getattr(options, name, None)
+        for name in (*_SETTINGS, "deterministic", "failures_unrelated", "fresh", "journal", "latency")
     }
 
 
@@ -199,6 +200,18 @@ def _add_settings(parser: ArgumentParser, heading: str) -> None:
         action=BooleanOptionalAction,
         help="whether the judge would repeat itself, so that no question is asked twice "
         "(default: yes for an LLM or a person)",
+    )
+    group.add_argument(
+        "--failures-unrelated",
+        action="store_const",
+        const=True,
+        help="your word that failed calls do not depend on who was winning, so that a proof may ignore them",
+    )
+    group.add_argument(
+        "--fresh",
+        action="store_const",
+        const=True,
+        help="start again in the same journal, without its verdicts",
     )
     journal = group.add_mutually_exclusive_group()
     journal.add_argument(

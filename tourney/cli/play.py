@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from tourney.api.clock import run_in_virtual_time
@@ -83,6 +83,7 @@ def _outcome(
 
     if by_hand:
         tournament.close()  # the screen makes its own, and another after each undo
+        scenario = replace(scenario, keywords=scenario.keywords | {"fresh": False})
         return screens.ask(scenario, show_standings=watch)
     return screens.watch(scenario, tournament, reseed)
 
@@ -111,4 +112,5 @@ def _starting_point(tournament: Tournament) -> str:
 def _how_to_resume(scenario: Scenario) -> str:
     if scenario.journal is None:
         return "This run kept no journal, so the next one starts afresh."
-    return f"The answers so far are in {scenario.journal}. Run the same command again to resume."
+    again = "without --fresh" if scenario.keywords.get("fresh") else "again"
+    return f"The answers so far are in {scenario.journal}. Run the same command {again} to resume."

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -9,23 +10,24 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from tourney.engine.gate import Gate
-from tourney.engine.items import Item
-from tourney.engine.judge import Performer
-from tourney.engine.transcript import Transcript
+from tourney.engine.items import Roster
+from tourney.engine.judge import SLOW_SECONDS, CallError, Performer
+from tourney.engine.limiter import CallLimiter
+from tourney.engine.run_store import RunStore
 
 
 class Actor:
     def __init__(
         self,
         position: int,
-        item: Item,
+        roster: Roster,
         cases: Sequence[Any],
-        gate: Gate,
-        transcript: Transcript | None,
+        limiter: CallLimiter,
+        store: RunStore | None,
         tasks: TaskGroup,
     ) -> None:
-        self.item = item
+        self.item = item = roster.items[position]
+        self._name = roster.names[position]
         self.slots = item.capacity or math.inf
         """How many more duels it can join now."""
         self.instant = not item.latency and item.perform is None
@@ -33,16 +35,22 @@ class Actor:
         self._away_until = -math.inf
         self._position = position
         self._cases = cases
-        self._gate = gate
-        self._transcript = transcript
+        self._limiter = limiter
+        self._store = store
         self._tasks = tasks
         self._mailbox: deque[tuple[int, asyncio.Future[Any]]] = deque()
         self._readers = 0
         self._answers: dict[int, Any] = {}
+        self._failures: dict[int, CallError] = {}
         self._locks: dict[int, anyio.Lock] = {}
 
     def stall(self, seconds: float) -> None:
         self.instant, self._away_until = False, anyio.current_time() + seconds
+
+    def give_up(self, case: int) -> None:
+        """If its last try at this case failed, never pay for another."""
+        if case in self._failures:
+            self._failures[case].refused = True
 
     def invite(self, case: int) -> asyncio.Future[Any]:
         """Post a duel request. The reply is what the judge is to see."""
@@ -79,10 +87,19 @@ class Actor:
             return self._answers[case]
 
     async def _perform(self, performer: Performer, case: int) -> Any:
-        transcript, request = self._transcript, tuple(self._cases[case : case + 1])
-        if transcript and (stored := transcript.performance(self._position, case)):
-            return stored.value
-        answer = await self._gate.call(performer, request, performer.price(request))
+        if self._store and (stored := self._store.outputs(self._position, case)):
+            return stored[0]
+        if case in self._failures and self._failures[case].refused:
+            raise self._failures[case]
+        began = time.perf_counter()
+        try:
+            output = (await self._limiter.call(performer, tuple(self._cases[case : case + 1]))).value
+        except CallError as error:
+            error.args = (f"{self._name!r} gave no answer: {error}",)
+            self._failures[case] = error
+            raise
+        self._failures.pop(case, None)
+        slow = time.perf_counter() - began > SLOW_SECONDS
         return (
-            transcript.record_performance(self._position, case, answer.value) if transcript else answer
-        ).value
+            self._store.record_output(self._position, case, output, durably=slow) if self._store else output
+        )

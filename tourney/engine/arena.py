@@ -14,7 +14,7 @@ from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun, 
 from tourney.engine.fibers import Fibers
 from tourney.engine.pacer import Pacer
 from tourney.engine.questions import Questions
-from tourney.engine.requests import Fork, Match, Outcome, Round
+from tourney.engine.requests import Fork, Match, Outcome, Round, Totals
 from tourney.engine.story import Story
 from tourney.errors import AlgorithmError
 from tourney.stats.arrays import Floats, Ints
@@ -44,7 +44,7 @@ class Arena:
         *,
         goal: str,
         k: int,
-        concurrency: int,
+        counts_drops: bool,
         features: Floats | None,
         history: Tally,
         self_ending: bool,
@@ -59,7 +59,8 @@ class Arena:
         self.goal = goal
         self.k = k
         """How many items the answer names: 1 for a winner, n for a ranking."""
-        self.concurrency = concurrency
+        self.counts_drops = counts_drops
+        """Whether a proof must count a duel without a verdict against its claim."""
         self.features = features
         self.history = history
         """Matches of earlier runs or starts. They may guide a run, but never certify it."""
@@ -67,7 +68,6 @@ class Arena:
         """The only randomness that an algorithm may use."""
         self.items: list[int] = rng.permutation(n).tolist()
         """Shuffled, so that no place in the input is favoured."""
-        self.deterministic = questions.deterministic
         self.cases = questions.cases
         """How many there are."""
         self._present = story.present if len(story.present) < story.n else None
@@ -78,8 +78,17 @@ class Arena:
         self._story = story
         self._pacer = pacer
         # Repeats from memory are free, so no budget would end a loop of them.
-        self._may_idle = self.deterministic and not self_ending
+        self._may_idle = not self_ending
         self._last_paid = self._idle = 0
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether the judge repeats itself. It may be found to in the middle of a run."""
+        return self._questions.deterministic
+
+    @property
+    def concurrency(self) -> int:
+        return self._ledger.concurrency
 
     @property
     def spent(self) -> int:
@@ -92,10 +101,10 @@ class Arena:
 
     @property
     def horizon(self) -> int:
-        """How many duels to plan for: the budget, or the default one if only time or money is limited."""
-        if plans := self._ledger.plans:
-            return next((plan for plan in plans if plan > self.spent), plans[-1])
-        return default_duels(self.goal, self.n) if self.budget is None else self.budget
+        """How many duels to plan for: the budget. Without one, the default, and past that twice those played."""
+        spent, budget = self.spent, self.budget
+        plans = self._ledger.plans or [default_duels(self.goal, self.n) if budget is None else budget]
+        return next((plan for plan in plans if plan > spent), plans[-1] if budget is not None else 2 * spent)
 
     @property
     def remaining(self) -> int:
@@ -129,10 +138,14 @@ class Arena:
 
     async def round(self, a: ArrayLike, b: ArrayLike, duels: ArrayLike = 1) -> Ints:
         """Play many matches of fixed length at once, and return the wins of each a."""
+        return (await self.totals(a, b, duels)).wins
+
+    async def totals(self, a: ArrayLike, b: ArrayLike, duels: ArrayLike = 1) -> Totals:
+        """Like `round`, but it also says which duels were dropped, as a proof must know."""
         table = np.empty((3, np.broadcast(a, b, duels).size), dtype=np.int64)
         table[0], table[1], table[2] = a, b, duels
         if not table.size:
-            return np.zeros(0, dtype=np.int64)
+            return Totals(table[0])
         if (
             table[:2].min() < 0
             or table[:2].max() >= self.n
@@ -141,8 +154,8 @@ class Arena:
             raise AlgorithmError(f"Each match needs two different items of 0..{self.n - 1}, and a duel.")
         if self._present:
             table[:2] = np.array(self._present)[table[:2]]
-        wins: Ints = await self._wait(Round(*table))
-        return wins
+        totals: Totals = await self._wait(Round(*table))
+        return totals
 
     async def gather(self, *coroutines: Coroutine[Any, Any, T]) -> list[T]:
         """Run coroutines side by side, and return their results in order."""
@@ -159,12 +172,16 @@ class Arena:
         """Exact limits on a's share against b, from a deterministic judge's answers. Else 0 and 1."""
         return self._questions.known(*self._positions(a, b))
 
+    def lost(self, a: int, b: int) -> float:
+        """The share of the pair's questions that will never have an answer. `known` leaves them out."""
+        return self._questions.lost(*self._positions(a, b))
+
     def unasked(self, a: int, b: int) -> int:
         """How many questions about the pair a deterministic judge has not had."""
         return self._questions.unasked(*self._positions(a, b))
 
     def can_ask(self, a: int, b: int) -> bool:
-        """False once a deterministic judge has had every question about the pair."""
+        """False once a deterministic judge has had every question about the pair, or any judge will answer none."""
         return self.unasked(a, b) > 0
 
     def propose(self, ranking: Sequence[int] | Ints) -> None:
@@ -203,7 +220,7 @@ class Arena:
         return self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
 
     def _wait(self, request: Match | Round | Fork) -> Awaitable[Any]:
-        if self._may_idle:
+        if self._may_idle and self._questions.remembers:
             self._idle = self._idle + 1 if self._last_paid == self._ledger.duels else 0
             self._last_paid = self._ledger.duels
             if self._idle > _MOST_IDLE_REQUESTS + self.n**2:

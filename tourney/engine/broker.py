@@ -13,23 +13,24 @@ import anyio
 import numpy as np
 
 from tourney.engine.arena import Arena, Concede
-from tourney.engine.budget import UNLIMITED, Budget, Ledger
-from tourney.engine.desk import Desk, Terms
+from tourney.engine.budget import UNLIMITED, Budget, Ledger, default_duels
+from tourney.engine.clarity import is_clear
+from tourney.engine.dispatcher import CallPolicy, Dispatcher
 from tourney.engine.events import Restarted, RunEnded
 from tourney.engine.fibers import Fibers
 from tourney.engine.items import Roster
-from tourney.engine.judge import Odds, Verdict
-from tourney.engine.live import SCORES, LivePlay
-from tourney.engine.log import VERDICTS, MatchLog
+from tourney.engine.judge import Odds
+from tourney.engine.live import LivePlay
+from tourney.engine.log import SCORES, MatchLog
 from tourney.engine.pacer import Pacer
 from tourney.engine.questions import Questions
 from tourney.engine.report import JudgeReport
 from tourney.engine.requests import Match
+from tourney.engine.run_store import RunStore
 from tourney.engine.script import Script
 from tourney.engine.simulated import SimulatedPlay
 from tourney.engine.story import Story
 from tourney.engine.streams import Streams
-from tourney.engine.transcript import Transcript
 from tourney.errors import AlgorithmError, TourneyError
 from tourney.stats.arrays import Floats
 
@@ -41,23 +42,29 @@ class Broker:
     def __init__(
         self,
         roster: Roster,
-        terms: Terms,
+        policy: CallPolicy,
         *,
         odds: Odds | None,
         budget: Budget,
         seed: int,
-        deterministic: bool,
+        deterministic: bool | None,
+        failures_unrelated: bool,
+        until_clear: bool,
         goal: str,
         k: int,
         features: Floats | None,
         self_ending: bool,
         trace: bool,
-        transcript: Transcript | None,
+        store: RunStore | None,
     ) -> None:
         """With `odds`, matches are drawn whole and the judge is never called."""
         n = len(roster)
-        self.streams = Streams(seed, transcript.salt if transcript else 0)
-        self.ledger = Ledger(budget, transcript.plans if transcript else ())
+        self.streams = Streams(seed, store.salt if store else 0)
+        self.ledger = (
+            Ledger(budget, store.plans, store.concurrency)
+            if store
+            else Ledger(budget, (), [(0, policy.concurrency)])
+        )
         self.log = MatchLog(n)
         self.story = Story(self.ledger, self.log, trace)
         self.changed = asyncio.Event()
@@ -67,23 +74,27 @@ class Broker:
         self.error: TourneyError | None = None
         self._began = self._ended = math.nan
         self._fibers = Fibers()
-        questions = Questions(self.streams, len(terms.cases), deterministic, terms.judge.seat_blind)
-        if transcript:
-            self._start_from(transcript, questions)
-        desk = Desk(roster, terms, self.ledger, transcript, self._emit)
-        self.live = LivePlay(desk, terms.concurrency, questions, self.ledger, self.log)
+        self.questions = questions = Questions(
+            self.streams, len(policy.cases), deterministic, policy.judge.seat_blind
+        )
+        if store:
+            self._start_from(store, questions)
+        dispatcher = Dispatcher(roster, policy, self.ledger, store, self._emit)
+        self.live = LivePlay(dispatcher, questions, self.ledger, self.log, self._emit, failures_unrelated)
+        self._next_look = default_duels(goal, n) if until_clear and n > 1 else UNLIMITED
+        self._certifies = self_ending
         self._services = [
-            terms.judge,
+            policy.judge,
             *(item.performer for item in roster.items if item.perform and item.performer),
         ]
-        self.pacer = Pacer(self.live.desk.hold)
+        self.pacer = Pacer(self.live.dispatcher.hold)
         self._simulated = SimulatedPlay(odds, self.streams, self.ledger, self.log) if odds else None
         self.script = Script((), self.ledger)
         self._k, self._features = k, features
         self._new_arena = partial(
             Arena,
             goal=goal,
-            concurrency=terms.concurrency,
+            counts_drops=not failures_unrelated,
             self_ending=self_ending,
             rng=self.streams.algorithm,
             fibers=self._fibers,
@@ -102,12 +113,12 @@ class Broker:
     @property
     def waiting(self) -> float:
         """Seconds until the judge may be called again, after it asked for a pause."""
-        until = self.live.desk.gate.paused_until
+        until = self.live.dispatcher.limiter.paused_until
         return max(0.0, until - self._clock()) if until > -math.inf and not self.stopped else 0.0
 
     def stop(self) -> None:
         """End the run once the calls under way have finished."""
-        self.live.desk.close()
+        self.live.dispatcher.close()
         self.pacer.release()
 
     async def run(self, algorithm: Callable[[Arena], Coroutine[Any, Any, Any]]) -> None:
@@ -118,11 +129,11 @@ class Broker:
         stopped = "interrupted"
         try:
             async with anyio.create_task_group() as tasks:
-                self.live.desk.open(tasks)
                 tasks.start_soon(self.script.follow_clock)
                 with anyio.move_on_after(self.ledger.budget.seconds) as time_limit:
+                    self.live.dispatcher.open(tasks, time_limit)
                     stopped = await self._conclude()
-                    await self.live.desk.drain()
+                    await self.live.dispatcher.drain()
                 if time_limit.cancelled_caught and stopped == "interrupted":
                     stopped = "budget"
                 tasks.cancel_scope.cancel()
@@ -150,10 +161,20 @@ class Broker:
 
     def report(self) -> JudgeReport:
         ledger = self.ledger
-        first, second, ties, skipped = [0] * 4 if self._simulated else self.log.verdicts
-        failures = self.live.desk.failures
+        first, second, ties = [0] * 3 if self._simulated else self.log.verdicts
+        live = self.live
         return JudgeReport(
-            first, second, ties, skipped, failures, ledger.cost, ledger.input_tokens, ledger.output_tokens
+            first,
+            second,
+            ties,
+            live.skipped,
+            live.dispatcher.failures,
+            ledger.cost,
+            ledger.input_tokens,
+            ledger.output_tokens,
+            set_aside=ledger.misses - live.skipped,
+            dropped=live.dropped,
+            repeats_itself=self.questions.repeats.found,
         )
 
     def end(self, stopped: str) -> None:
@@ -186,29 +207,46 @@ class Broker:
         return "failed"
 
     async def _drive(self) -> str:
-        fibers, pacer, desk = self._fibers, self.pacer, self.live.desk
+        fibers, pacer, dispatcher = self._fibers, self.pacer, self.live.dispatcher
         next_turn = time.perf_counter() + _TURN
         while True:
             if fibers.runnable:
                 await fibers.advance()
                 if not fibers.alive:
                     self.script.fire()  # an item may join at this very duel
-                    if not fibers.alive:
+                    if not (fibers.alive or self._check_for_repeats()):
                         return "done"
                     continue
+            if self.ledger.duels >= self._next_look and self._is_clear():
+                return "done"
             self.changed.set()
             if pacer.active:
                 await pacer.wait()
             if time.perf_counter() > next_turn:
                 await pacer.give_way(time.perf_counter() - next_turn + _TURN)
                 next_turn = time.perf_counter() + _TURN
-            if desk.gate.closed:
-                if desk.error:
-                    raise desk.error
-                return "budget" if desk.gate.unaffordable else "interrupted"
+            if dispatcher.limiter.closed:
+                if dispatcher.error:
+                    raise dispatcher.error
+                return "budget" if dispatcher.limiter.unaffordable else "interrupted"
             player = self._player() if self.script.present else self._simulated or self.live
             if not await player.step(fibers.requests) and not self.script.fire():
                 return "budget"
+
+    def _check_for_repeats(self) -> bool:
+        """Before certifying, ask again a judge that may be repeating itself. False if there is no such doubt."""
+        repeats = self.questions.repeats
+        if not (self._certifies and repeats.watching and repeats.split and not self.questions.cases):
+            return False
+        if self.questions.unasked(*repeats.split):
+            self._fibers.start(self._arena.duel(*repeats.split), lambda _: None)
+        return bool(self._fibers.alive)
+
+    def _is_clear(self) -> bool:
+        self._next_look = math.ceil(1.1 * self.ledger.duels)
+        whole = len(self.story.present) == self.log.n
+        chances = self.story.findings.get("chances")
+        return whole and is_clear(*self.log.by_case(), self.story.proposal, self._k, chances and chances())
 
     def _player(self) -> SimulatedPlay | LivePlay:
         """A request that a script may cut short is played duel by duel."""
@@ -230,12 +268,12 @@ class Broker:
         )
         self._fibers.start(self._algorithm(self._arena), self._accept)
 
-    def _start_from(self, transcript: Transcript, questions: Questions) -> None:
-        self.ledger.pay(transcript.spent())
+    def _start_from(self, store: RunStore, questions: Questions) -> None:
+        self.ledger.pay(store.spent())
         rows = [
-            (first, second, verdict is Verdict.FIRST, verdict is Verdict.SECOND, verdict is Verdict.TIE)
-            for first, second, case, verdict in transcript.history
-            if questions.preload(first, second, case, SCORES[VERDICTS.index(verdict)])
+            (duel.first, duel.second, *(duel.score == score for score in SCORES))
+            for duel in store.history
+            if questions.preload(duel)
         ]
         self.log.history = np.array(rows, dtype=np.int64).reshape(-1, 5)
 

@@ -40,10 +40,15 @@ def default_duels(goal: str, n: int) -> int:
 class Ledger:
     """A duel is reserved before its call goes out, so no concurrency can overshoot the budget."""
 
-    def __init__(self, budget: Budget, plans: Sequence[int] = ()) -> None:
+    def __init__(
+        self, budget: Budget, plans: Sequence[int] = (), concurrency: Sequence[Sequence[int]] = ((0, 1),)
+    ) -> None:
         self.budget = budget
         self.plans = plans
         """The budgets of a resumed run. It must plan for each in turn to ask the same questions again."""
+        self._concurrency = concurrency
+        self.misses = 0
+        """Questions that were skipped or set aside."""
         self.cost = 0.0
         self.input_tokens = self.output_tokens = 0
         self.duels = 0
@@ -55,6 +60,13 @@ class Ledger:
         self.cost += usage.cost
         self.input_tokens += usage.input_tokens
         self.output_tokens += usage.output_tokens
+
+    @property
+    def concurrency(self) -> int:
+        """What to plan for. A resumed run replays its stored answers under the concurrency that they had."""
+        if len(self._concurrency) == 1:
+            return self._concurrency[0][1]
+        return next(each for since, each in reversed(self._concurrency) if since <= self.duels + self.misses)
 
     @property
     def left(self) -> int:

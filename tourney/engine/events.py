@@ -109,6 +109,16 @@ class CallFailed(Event):
 
 
 @dataclass(slots=True)
+class SetAside(Event):
+    """The run goes on without an answer to this question."""
+
+    first: int
+    second: int
+    case: int
+    cause: str
+
+
+@dataclass(slots=True)
 class Scripted(Event):
     """The run's script has stepped in."""
 

@@ -1,81 +1,52 @@
-"""The journal file: one SQLite database. It holds data only, and nothing named in it is ever run."""
+"""The journal file: one SQLite database. It holds data only, and nothing named in it is ever run.
 
+Each statement is committed as it runs, to SQLite's write-ahead log, which is quick and survives a killed
+process. `sync` then moves it into the file itself and onto the disk, at once or on a timer.
+"""
+
+import os
+import re
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from tourney.engine.judge import Answer, Call, Verdict
+from tourney.engine.duel import Duel, Status
+from tourney.engine.migrations import from_format_1
+from tourney.engine.tables import APPLICATION_ID, FORMAT, TABLES
 from tourney.errors import InputError, JournalError
 
-APPLICATION_ID = int.from_bytes(b"duel")
-FORMAT = 1
-
-# Items and cases are named by their content keys. Columns marked JSON hold JSON text.
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL,            -- of all that must be unchanged for the run to resume
-    judge TEXT NOT NULL,
-    revision TEXT NOT NULL,
-    seed TEXT NOT NULL,
-    version TEXT NOT NULL,
-    settings TEXT NOT NULL,       -- JSON
-    names TEXT NOT NULL,          -- JSON
-    items TEXT NOT NULL,          -- JSON
-    cases TEXT NOT NULL,          -- JSON
-    history INTEGER NOT NULL,     -- the last answer that it started from
-    plans TEXT NOT NULL,          -- JSON: the budgets that it has planned for
-    touched INTEGER NOT NULL,     -- highest for the run that was last begun or resumed
-    outcome TEXT,                 -- JSON; this and the rest are written when it ends
-    matches BLOB,
-    duels BLOB,
-    events TEXT                   -- JSON
-);
-CREATE TABLE answers (
-    id INTEGER PRIMARY KEY,
-    run INTEGER NOT NULL,
-    first TEXT NOT NULL,
-    second TEXT NOT NULL,
-    played_on TEXT NOT NULL,      -- the case, or ''
-    repeat INTEGER NOT NULL,
-    verdict TEXT NOT NULL,
-    reason TEXT NOT NULL
-);
-CREATE TABLE performances (item TEXT, played_on TEXT, value TEXT NOT NULL, PRIMARY KEY (item, played_on));
-CREATE TABLE charges (
-    id INTEGER PRIMARY KEY,
-    run INTEGER NOT NULL,
-    cost REAL NOT NULL,
-    input_tokens INTEGER NOT NULL,
-    output_tokens INTEGER NOT NULL
-);
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+_SYNC_SECONDS = 0.4
+_NETWORK_DRIVE = re.compile("nfs|cifs|smb|afp|afs|9p|ceph|lustre|gpfs|beegfs|dav|vboxsf|virtiofs|drvfs|fuse")
+_STATUSES = {status.value: status for status in Status}
 
 
 class Journal:
-    """Each statement is committed as it runs."""
+    """Until `begin_writing`, every change is tentative, so a run that is refused leaves the file as it was."""
 
     def __init__(self, path: Path, *, write: bool) -> None:
         """A reader sees a copy in memory, so it neither changes the file nor waits for its writer."""
         self.path = path
-        self._lock: Any = None
-        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._write = write
+        self._writing = self._migrated = False
+        self._file_lock: Any = None
+        self._lock = threading.RLock()  # the timer's thread shares the connection
+        self._timer: threading.Timer | None = None
+        self._db = _connect(":memory:")
         try:
-            self._open(write)
+            self._open()
         except BaseException as error:
             self.close()
-            if not isinstance(error, sqlite3.Error | OSError):
-                raise
             if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
                 raise self._not_a_journal() from None
-            raise InputError(
-                f"{path}: the journal cannot be opened ({error}). Check the path, its permissions and the free space."
-            ) from None
+            if isinstance(error, sqlite3.Error | OSError):
+                raise InputError(
+                    f"{path}: the journal cannot be opened ({error}). "
+                    "Check the path, its permissions and the free space, or give another."
+                ) from None
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -83,92 +54,179 @@ class Journal:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def execute(self, statement: str, values: Sequence[Any] = ()) -> sqlite3.Cursor:
-        try:
-            return self._db.execute(statement, values)
-        except sqlite3.Error as error:
-            full = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
-            fix = (
-                "What it held is safe: free some space, and run the same again."
-                if full
-                else "It may be damaged."
-            )
-            raise JournalError(f"{self.path}: the journal failed ({error}). {fix}") from None
+    def begin_writing(self) -> None:
+        self.query("COMMIT")
+        if not self._write:
+            return
+        if self._migrated:  # format 1 could hold a key, and was readable by all
+            self.query("VACUUM")
+            with suppress(OSError):
+                self.path.chmod(0o600)
+        if not _on_network_drive(self.path):  # the write-ahead log needs memory shared with readers
+            self.query("PRAGMA journal_mode = WAL")
+            self.query("PRAGMA synchronous = NORMAL")
+        self._writing = True
+        self.sync()
 
-    def answers(
-        self, revision: str, items: dict[str, int], cases: dict[str, int]
-    ) -> Iterator[tuple[int, int, Call]]:
-        """The row, run and call of each answer about these keys, which are given with their positions."""
-        for row, run, first, second, case, repeat, verdict, reason in self.execute(
-            "SELECT * FROM answers WHERE run IN (SELECT id FROM runs WHERE revision = ?) ORDER BY id",
-            [revision],
+    def query(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._lock:
+            try:
+                return self._db.execute(statement, values).fetchall()
+            except sqlite3.Error as error:
+                raise self._failure(error) from None
+
+    def change(self, statement: str, values: Sequence[Any] = ()) -> int:
+        """Write, and be on the disk within a second. Returns the id of an inserted row."""
+        with self._lock:
+            try:
+                row = self._db.execute(statement, values).lastrowid
+            except sqlite3.Error as error:
+                raise self._failure(error) from None
+            if self._writing and self._timer is None:  # a thread, as a judge may block the event loop
+                self._timer = threading.Timer(_SYNC_SECONDS, self._sync_when_due)
+                self._timer.daemon = True
+                self._timer.start()
+        return row or 0
+
+    def sync(self) -> None:
+        """Return once the file alone holds everything, even after a power cut."""
+        if self._writing:
+            self.query("PRAGMA wal_checkpoint(FULL)")
+
+    def duels(
+        self, judge: str, revision: str, items: Sequence[str], cases: Sequence[str]
+    ) -> Iterator[tuple[int, int, Duel]]:
+        """The row, run and record of each of this judge's duels among these keys, in order of arrival."""
+        item_at = {key: position for position, key in enumerate(items)}
+        case_at = {key: position for position, key in enumerate(cases or [""])}
+        for row, run, first, second, case, repeat, status, score, *rest in self.query(
+            "SELECT id, run, first, second, played_on, repeat, status, coalesce(score, 0.5), reason, drops, cost "
+            "FROM duels WHERE run IN (SELECT id FROM runs WHERE judge = ? AND revision = ?) ORDER BY id",
+            [judge, revision],
         ):
-            if first in items and second in items and case in cases:
-                answer = Answer(Verdict(verdict), reason)
-                yield row, run, Call(items[first], items[second], cases[case], repeat, 0, answer)
+            if first in item_at and second in item_at and case in case_at:
+                question = item_at[first], item_at[second], case_at[case]
+                yield row, run, Duel(*question, repeat, 0, _STATUSES[status], score, *rest)
 
     def undo(self) -> bool:
         """Forget the latest run's last answer. A person's may have been copied between runs, in either seating."""
-        latest = self.execute(
-            "SELECT answers.id, first, second, played_on, json_extract(settings, '$.seat_blind') "
-            "FROM answers JOIN runs ON run = runs.id "
-            "WHERE touched = (SELECT max(touched) FROM runs) ORDER BY answers.id DESC LIMIT 1"
-        ).fetchone()
-        if latest:
-            number, a, b, case, seat_blind = latest
-            self.execute(
-                "DELETE FROM answers WHERE id = ? OR (? AND first IN (?, ?) AND second IN (?, ?) AND played_on = ?)",
-                (number, seat_blind, a, b, a, b, case),
+        latest = self.query(
+            "SELECT duels.id, first, second, played_on, json_extract(settings, '$.seat_blind'), judge "
+            "FROM duels JOIN runs ON run = runs.id WHERE touched = (SELECT max(touched) FROM runs) "
+            "AND status != 'pending' ORDER BY duels.id DESC LIMIT 1"
+        )
+        for row, a, b, case, seat_blind, judge in latest:
+            self.change(
+                "DELETE FROM duels WHERE id = ? OR (? AND first IN (?, ?) AND second IN (?, ?) "
+                "AND played_on = ? AND run IN (SELECT id FROM runs WHERE judge = ?))",
+                (row, seat_blind, a, b, a, b, case, judge),
             )
         return bool(latest)
 
     def close(self) -> None:
-        self._db.close()
-        if self._lock is not None:
-            self._lock.release()
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+            if self._writing:
+                with suppress(JournalError):  # on a full disk the log stays, and the next run reads it
+                    self.sync()
+                    self.query("PRAGMA busy_timeout = 0")
+                    self.query("PRAGMA journal_mode = DELETE")  # so that a read-only copy opens anywhere
+            self._writing = False
+            self._db.close()
+        if self._file_lock is not None:
+            self._file_lock.release()
 
-    def _open(self, write: bool) -> None:
-        if write or self.path.exists():
-            memory = self._db
-            self._db = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-            self._check_format()
-            if write:
-                memory.close()
-                self._take_lock()
-                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            else:
-                self._db.backup(memory)
-                self._db.close()
-                self._db = memory
+    def _sync_when_due(self) -> None:
+        with self._lock, suppress(JournalError):  # the run meets the same error at its next write
+            self._timer = None
+            self.sync()
+
+    def _open(self) -> None:
+        if self._write:
+            self._db.close()
+            if not self.path.exists():  # closing a file drops the locks that SQLite holds on it
+                self.path.touch(0o600)
+            self._db = _connect(self.path)
+            self._format()
+            self._take_lock()
+        elif self.path.exists():
+            self._copy_file()
+        found = self._format()
         self._db.execute("PRAGMA trusted_schema = OFF")
-        if self._is_blank():
-            self._db.executescript(_SCHEMA)
+        self._db.execute("BEGIN")
+        if found == 0:
+            for statement in TABLES:
+                self._db.execute(statement)
+        elif found == 1:
+            try:
+                from_format_1(self._db)
+            except (ValueError, TypeError, KeyError, AttributeError) as error:
+                raise damaged(self.path, error) from None
+            self._migrated = True
 
-    def _check_format(self) -> None:
-        if self._is_blank():
-            return
+    def _copy_file(self) -> None:
+        path = self.path.resolve()
+        # Otherwise SQLite wants to make its shared memory beside a file that was last written with a log.
+        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        memory, self._db = self._db, _connect(f"{path.as_uri()}?immutable={frozen:d}", uri=True)
+        self._format()
+        self._db.backup(memory)
+        self._db.close()
+        self._db = memory
+
+    def _format(self) -> int:
+        """0 for a blank file."""
+        tables = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+        # SQLite takes a file of one byte for an empty database, and would overwrite it.
+        if not tables and not (self.path.is_file() and self.path.stat().st_size == 1):
+            return 0
         if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise self._not_a_journal()
         if (found := self._db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
             raise InputError(
                 f"{self.path}: this journal has format {found}, and this tourney reads up to {FORMAT}. Upgrade tourney."
             )
-
-    def _is_blank(self) -> bool:
-        # SQLite takes a file of one byte for an empty database, and would overwrite it.
-        tables = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
-        return not tables and not (self.path.is_file() and self.path.stat().st_size == 1)
+        return int(found)
 
     def _take_lock(self) -> None:
         from filelock import FileLock, Timeout
 
-        self._lock = FileLock(f"{self.path.resolve()}-lock", thread_local=False)
+        self._file_lock = FileLock(f"{self.path.resolve()}-lock", thread_local=False)
         try:
-            self._lock.acquire(blocking=False)
+            self._file_lock.acquire(blocking=False)
         except Timeout:
             raise InputError(
                 f"{self.path}: another run is using this journal. Wait for it to end, or give another path."
             ) from None
 
+    def _failure(self, error: sqlite3.Error) -> JournalError:
+        kind = getattr(error, "sqlite_errorname", "")
+        if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            fix = "What it held is safe: free some space, and run the same again."
+        elif kind.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            fix = "Make the file and its folder writable, or copy it to where they are."
+        else:
+            fix = "It may be damaged."
+        return JournalError(f"{self.path}: the journal failed ({error}). {fix}")
+
     def _not_a_journal(self) -> InputError:
         return InputError(f"{self.path}: this file is not a tourney journal. Give another path.")
+
+
+def damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path}: this journal is damaged ({error!r}). Use a copy from before.")
+
+
+def _connect(target: str | Path, uri: bool = False) -> sqlite3.Connection:
+    return sqlite3.connect(target, isolation_level=None, check_same_thread=False, uri=uri)
+
+
+def _on_network_drive(path: Path) -> bool:
+    import psutil
+
+    path = path.resolve()
+    drives = [drive for drive in psutil.disk_partitions(all=True) if path.is_relative_to(drive.mountpoint)]
+    # On Windows, a share that has no drive letter is not listed.
+    drive = max(reversed(drives), key=lambda drive: len(drive.mountpoint), default=None)
+    return drive is None or bool(_NETWORK_DRIVE.search(drive.fstype)) or "remote" in drive.opts.split(",")

@@ -13,6 +13,8 @@ import anyio
 import anyio.to_thread
 
 from tourney.errors import JudgeError
+from tourney.fingerprints import function_name, secrets_of
+from tourney.redact import conceal, environment_secrets
 
 
 class Verdict(enum.Enum):
@@ -20,15 +22,14 @@ class Verdict(enum.Enum):
     SECOND = "second"
     TIE = "tie"
     SKIP = "skip"
-    """No opinion. It is no duel, and the run does not ask it again."""
-
-    @property
-    def mirrored(self) -> "Verdict":
-        """The same opinion, with the seats swapped."""
-        return {Verdict.FIRST: Verdict.SECOND, Verdict.SECOND: Verdict.FIRST}.get(self, self)
+    """No opinion. It is no duel, and a proof counts it against the claim."""
 
 
 FIRST, SECOND, TIE, SKIP = Verdict
+SCORES = {FIRST: 1.0, SECOND: 0.0, TIE: 0.5}
+
+SLOW_SECONDS = 0.05
+"""An answer that takes longer is on the disk before the run goes on."""
 
 
 @dataclass(slots=True)
@@ -60,18 +61,6 @@ class Answer:
     """None if unknown, and then the call's whole price is charged."""
 
 
-@dataclass(slots=True, eq=False)
-class Call:
-    """One duel, as the broker sees it. `repeat` counts the pair's duels in this run."""
-
-    first: int
-    second: int
-    case: int
-    repeat: int
-    seed: int
-    answer: Answer | None = None
-
-
 class CallError(JudgeError):
     """A failed call that says what kind of failure it was, and what it used (None if that is unknown)."""
 
@@ -88,7 +77,7 @@ class CallError(JudgeError):
         super().__init__(message, final=final)
         self.refused = refused
         """This question will never be answered, as after a content filter, but others may be."""
-        self.unseen = unseen
+        self.unseen = unseen or retry_after is not None
         """The call cannot have seen the duel, as after a rate limit. It is free, and biases no proof."""
         self.usage = usage
         self.retry_after = retry_after
@@ -161,11 +150,19 @@ class Performer(Service):
 
 class FunctionPerformer(Performer):
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.identity = qualified_name(function)
-        self._function = off_loop(function)
+        self.identity = function_name(function)
+        self.function = function
+        self._call = off_loop(function)
+
+    def conceal(self, text: str) -> str:
+        return conceal(text, self._secrets)
+
+    @functools.cached_property
+    def _secrets(self) -> set[str]:
+        return secrets_of(self.function) | environment_secrets()
 
     async def __call__(self, case: tuple[Any, ...]) -> Answer:
-        return Answer(await self._function(*case))
+        return Answer(await self._call(*case))
 
 
 class Odds(Protocol):
@@ -176,18 +173,6 @@ class Odds(Protocol):
     def margin(self, a: Any, b: Any) -> Any: ...
 
     def tie_chance(self, a: Any, b: Any) -> Any: ...
-
-
-def qualified_name(function: Any) -> str:
-    """What a function is known by in a journal. A lambda has no name, so its constants and names stand in."""
-    if isinstance(function, functools.partial):
-        return f"{qualified_name(function.func)}{function.args}{function.keywords}"
-    name: str = getattr(function, "__qualname__", type(function).__qualname__)
-    if name.endswith("<lambda>"):
-        code = function.__code__
-        constants = [constant for constant in code.co_consts if not inspect.iscode(constant)]
-        name += f"{code.co_names}{constants}{code.co_code.hex()}"
-    return name
 
 
 def off_loop(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:

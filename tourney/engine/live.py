@@ -7,23 +7,23 @@ release issues new calls. So what an algorithm sees never depends on how long th
 import functools
 import itertools
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from tourney.engine.budget import Ledger
-from tourney.engine.desk import Desk
+from tourney.engine.dispatcher import Dispatcher
+from tourney.engine.duel import ANSWERED, PENDING, SKIPPED, Duel
+from tourney.engine.events import Event, SetAside
 from tourney.engine.fibers import Reply, join
-from tourney.engine.judge import SKIP, Call
-from tourney.engine.log import VERDICTS, MatchLog
+from tourney.engine.log import SCORES, MatchLog
 from tourney.engine.questions import Drawn, Questions
-from tourney.engine.requests import Match, Outcome, Round
+from tourney.engine.requests import Match, Outcome, Round, Totals
 from tourney.stats.rules import Band, Rule
 
 _WINDOW = 4  # calls issued for each worker, so that one slow call leaves the others busy
 _MOST_REPEATS = 16  # repeats from memory that may queue behind each of them
-SCORES = (1.0, 0.0, 0.5, 0.5)  # of the first item, by VERDICTS
 
 
 @dataclass(slots=True, eq=False)
@@ -40,24 +40,32 @@ class Bout:
     wins: int = 0
     ties: int = 0
     skips: int = 0
-    calls: list[Call] = field(default_factory=list)
+    dropped: int = 0
+    dropped_wins: int = 0
+    calls: list[Duel] = field(default_factory=list)
     """As the log sees it: only the duels that the judge decided."""
 
+    def outcome(self, share: float, decided: bool) -> Outcome:
+        return Outcome(self.duels, share, decided, self.ties, self.skips, self.dropped, self.dropped_wins)
 
-Issued = tuple[Bout, Drawn, Call | None]  # a repeat from memory has no call
+
+Issued = tuple[Bout, Drawn, Duel | None]  # a repeat from memory has no call
 
 
 class LivePlay:
     def __init__(
         self,
-        desk: Desk,
-        concurrency: int,
+        dispatcher: Dispatcher,
         questions: Questions,
         ledger: Ledger,
         log: MatchLog,
+        emit: Callable[[Event], None],
+        failures_unrelated: bool,
     ) -> None:
-        self.desk = desk
-        self._window = _WINDOW * concurrency
+        self.dispatcher = dispatcher
+        self.skipped = self.dropped = 0
+        self._emit = emit
+        self._failures_unrelated = failures_unrelated
         self._questions = questions
         self._ledger = ledger
         self._log = log
@@ -73,10 +81,10 @@ class LivePlay:
         if not self._issued:
             return False
         bout, _, call = self._issued[0]
-        while call is not None and call.answer is None:
-            if self.desk.gate.closed:
+        while call is not None and call.status is PENDING:
+            if self.dispatcher.limiter.closed:
                 return True
-            await self.desk.wait_for(call)
+            await self.dispatcher.wait_for(call)
         self._release(*self._issued.popleft())
         if bout.duels == bout.due:
             self._review(bout)
@@ -96,7 +104,7 @@ class LivePlay:
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""
         for bout, drawn, call in self._issued:
-            if call and call.answer:
+            if call and call.status is not PENDING:
                 self._release(bout, drawn, call)
         for bout in list(self._open):
             self._close(bout)
@@ -107,7 +115,8 @@ class LivePlay:
     def _issue(self, requests: deque[tuple[Match | Round, Reply]]) -> bool:
         """Fill the window. False if a match was answered from memory, so the algorithm goes first."""
         ledger, questions = self._ledger, self._questions
-        while ledger.reserved < self._window and len(self._issued) < _MOST_REPEATS * self._window:
+        window = _WINDOW * ledger.concurrency
+        while ledger.reserved < window and len(self._issued) < _MOST_REPEATS * window:
             if not self._ready:
                 bout = next(self._opening, None)
                 if bout is not None:
@@ -123,15 +132,15 @@ class LivePlay:
             a, b = bout.match.a, bout.match.b
             drawn = questions.peek(a, b, bout.match.fresh)
             call = None
-            if drawn.number not in drawn.pair.asked:
+            if not (drawn.number in drawn.pair.asked or drawn.pair.closed):
                 if not ledger.may_issue:
                     break
                 ledger.reserved += 1
                 first, second = (a, b) if (a < b) != drawn.swapped else (b, a)
-                call = Call(first, second, drawn.case, drawn.pair.repeats, drawn.seed)
-                self.desk.submit(call)
+                call = Duel(first, second, drawn.case, drawn.pair.repeats, drawn.seed)
+                self.dispatcher.submit(call)
             drawn.pair.repeats += 1
-            if questions.deterministic:
+            if call and questions.deterministic:
                 drawn.pair.asked.add(drawn.number)
             self._issued.append((bout, drawn, call))
             bout.issued += 1
@@ -139,44 +148,55 @@ class LivePlay:
                 self._ready.popleft()
         return True
 
-    def _release(self, bout: Bout, drawn: Drawn, call: Call | None) -> None:
-        a, b = bout.match.a, bout.match.b
+    def _release(self, bout: Bout, drawn: Drawn, call: Duel | None) -> None:
         if call is None:
-            score = drawn.pair.scores[drawn.number]
-            score = score if a < b else 1 - score
+            score, dropped = self._questions.recall(drawn), False
         else:
-            assert call.answer is not None
-            verdict = VERDICTS.index(call.answer.value)
-            score = SCORES[verdict] if call.first == a else 1 - SCORES[verdict]
-            if self._questions.deterministic:
-                drawn.pair.remember(drawn.number, score if a < b else 1 - score)
-            self._log.verdicts[verdict] += 1
-            self._ledger.reserved -= 1
-            if call.answer.value is SKIP:
-                bout.skips += 1
-            else:
-                self._ledger.duels += 1
-                bout.calls.append(call)
+            dropped = bool(call.drops) and not (self._questions.deterministic or self._failures_unrelated)
+            score = call.score_of(drawn.pair.low) if call.status is ANSWERED else None
+            self._questions.learn(drawn, call)
+            self._count(bout, call, dropped)
         bout.duels += 1
-        if score == 0.5:
+        if score is None or score == 0.5:
             bout.ties += 1
-            bout.wins += drawn.coin
-        elif score:
-            bout.wins += 1
+            won = drawn.coin
+        else:
+            won = bool(score) == (bout.match.a == drawn.pair.low)
+        bout.wins += won
+        if score is None or dropped:
+            bout.skips += score is None
+            bout.dropped += 1
+            bout.dropped_wins += won
+
+    def _count(self, bout: Bout, duel: Duel, dropped: bool) -> None:
+        self._ledger.reserved -= 1
+        if duel.status is ANSWERED:
+            self._ledger.duels += 1
+            self._log.verdicts[SCORES.index(duel.score)] += 1
+            self.dropped += dropped
+            bout.calls.append(duel)
+            return
+        self._ledger.misses += 1
+        if duel.status is SKIPPED:
+            self.skipped += 1
+        else:
+            self._emit(SetAside(duel.first, duel.second, duel.case, duel.reason))
 
     def _review(self, bout: Bout) -> bool:
         """End a match that has no call out, or let it go on. True if it ended."""
-        outcome = self._from_memory(bout) if self._questions.deterministic else None
+        outcome = self._from_memory(bout) if self._questions.remembers else None
         if outcome is None:
             rule = bout.match.rule
             bounded = rule.pivot is not None
             decided = bounded and rule.crossed(bout.duels, bout.wins)
             if not decided and bout.duels < rule.cap:
                 reach = rule.reach(bout.duels, bout.wins) if bounded else rule.cap - bout.duels
-                bout.due += min(reach, self._window) if self._questions.deterministic else reach
+                bout.due += (
+                    min(reach, _WINDOW * self._ledger.concurrency) if self._questions.remembers else reach
+                )
                 self._ready.append(bout)
                 return False
-            outcome = Outcome(bout.duels, bout.wins / bout.duels, decided, bout.ties, bout.skips)
+            outcome = bout.outcome(bout.wins / bout.duels, decided)
         self._close(bout)
         bout.reply(outcome)
         return True
@@ -188,10 +208,11 @@ class LivePlay:
         if rule.pivot is not None:
             if least > rule.pivot or most < rule.pivot or least == most:
                 share = least if least > rule.pivot else most
-                return Outcome(bout.duels, share, share != rule.pivot, bout.ties)
+                return bout.outcome(share, share != rule.pivot)
         elif least == most and not bout.match.fresh:
-            wins = bout.wins + self._questions.redraw(a, b, rule.cap - bout.duels)
-            return Outcome(rule.cap, wins / rule.cap, False, bout.ties)
+            wins, misses, lucky = self._questions.redraw(a, b, rule.cap - bout.duels)
+            dropped = bout.skips + misses, bout.dropped + misses, bout.dropped_wins + lucky
+            return Outcome(rule.cap, (bout.wins + wins) / rule.cap, False, bout.ties, *dropped)
         return None
 
     def _close(self, bout: Bout) -> None:
@@ -211,7 +232,8 @@ def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
         return
 
     def reply_with_wins(outcomes: list[Outcome]) -> None:
-        reply(np.array([round(outcome.share * outcome.duels) for outcome in outcomes]))
+        rows = [(round(each.share * each.duels), each.dropped, each.dropped_wins) for each in outcomes]
+        reply(Totals(*np.array(rows).T))
 
     replies = join(len(request.a), reply_with_wins)
     for a, b, duels in zip(request.a.tolist(), request.b.tolist(), request.duels.tolist(), strict=True):

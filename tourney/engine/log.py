@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tourney.engine import events
+from tourney.engine.duel import ANSWERED, Duel
 from tourney.engine.events import Event, MatchPlayed
-from tourney.engine.judge import Answer, Call, Verdict
 from tourney.stats.arrays import Ints
 from tourney.stats.rules import Band
 from tourney.stats.tally import Tally
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _WIDTH = 5  # a, b, wins, losses, ties
-VERDICTS = (Verdict.FIRST, Verdict.SECOND, Verdict.TIE, Verdict.SKIP)  # a journal stores their positions
+SCORES = (1.0, 0.0, 0.5)  # of the first item; the log stores their positions
 
 
 class MatchLog:
@@ -29,7 +29,7 @@ class MatchLog:
         """Every event but MatchPlayed, which is made from the rows for whoever listens."""
         self.history = np.zeros((0, _WIDTH), dtype=np.int64)
         """Duels of earlier runs, one a row. Fits use them, but they are not this run's matches."""
-        self.verdicts = [0] * len(VERDICTS)
+        self.verdicts = [0] * len(SCORES)
         """How often a judge that is asked duel by duel has given each."""
         self.reasons: dict[int, str] = {}
         self.rules: dict[int, tuple[Band, float | None]] = {}
@@ -44,16 +44,15 @@ class MatchLog:
     def add(self, a: int, b: int, wins: int, losses: int, ties: int) -> None:
         self._cells.fromlist([a, b, wins, losses, ties])
 
-    def add_duels(self, a: int, b: int, calls: Sequence[Call]) -> None:
+    def add_duels(self, a: int, b: int, calls: Sequence[Duel]) -> None:
         """A match that was asked duel by duel."""
         wins = ties = 0
         cells: list[int] = []
         start = self._starts[len(self)] = len(self._duels) // 3
         for call in calls:
-            assert call.answer is not None
-            verdict = VERDICTS.index(call.answer.value)
-            if call.answer.reason:
-                self.reasons[start + len(cells) // 3] = call.answer.reason
+            verdict = SCORES.index(call.score)
+            if call.reason:
+                self.reasons[start + len(cells) // 3] = call.reason
             cells += call.first, call.case, verdict
             wins += verdict == (call.first != a)
             ties += verdict == 2
@@ -72,12 +71,12 @@ class MatchLog:
         """Whether all single duels are on record. A simulated match keeps only its totals."""
         return len(self._duels) > 0 and len(self._duels) >= 3 * self.rows()[:, 2:].sum()
 
-    def duels(self) -> Iterator[Call]:
+    def duels(self) -> Iterator[Duel]:
         """The single duels on record, match after match, with seat, case and reason."""
         for match in range(len(self)) if self.asked else ():
             yield from self.duels_of(match)
 
-    def duels_of(self, match: int) -> list[Call]:
+    def duels_of(self, match: int) -> list[Duel]:
         """Empty for a match that was simulated whole."""
         if match not in self._starts:
             return []
@@ -86,7 +85,7 @@ class MatchLog:
         for duel in range(self._starts[match], self._starts[match] + sum(counts)):
             first, case, verdict = self._duels[3 * duel : 3 * duel + 3]
             calls.append(
-                Call(first, a + b - first, case, 0, 0, Answer(VERDICTS[verdict], self.reasons.get(duel, "")))
+                Duel(first, a + b - first, case, 0, 0, ANSWERED, SCORES[verdict], self.reasons.get(duel, ""))
             )
         return calls
 
@@ -130,7 +129,7 @@ class MatchLog:
         """The reverse of `dump`."""
         self.add_many(*np.frombuffer(matches, dtype="<i8").reshape(-1, _WIDTH).T)
         self._duels.extend(np.frombuffer(duels, dtype="<i4").tolist())
-        self.verdicts = np.bincount(self._duels[2::3], minlength=len(VERDICTS)).tolist()
+        self.verdicts = np.bincount(self._duels[2::3], minlength=len(SCORES)).tolist()
         stored = json.loads(rest)
         kinds = {kind.__name__: kind for kind in vars(events).values() if isinstance(kind, type)}
         for notice in stored["notices"]:

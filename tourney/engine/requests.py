@@ -32,16 +32,27 @@ class Outcome(NamedTuple):
     """Whether it ended at a boundary, not at the cap."""
     ties: int = 0
     skips: int = 0
-    """A skipped question also counts as a tie."""
+    """Questions that were skipped or set aside. Each also counts as a tie."""
+    dropped: int = 0
+    """Duels that are no fair sample: the skips, and those answered only after a dropped call."""
+    dropped_wins: int = 0
 
     @property
     def margin(self) -> float:
         return self.share - 0.5
 
 
+class Totals(NamedTuple):
+    """For each match of a round: a's wins, with ties settled by a coin, and what an Outcome says of drops."""
+
+    wins: Ints
+    dropped: Ints | int = 0
+    dropped_wins: Ints | int = 0
+
+
 @dataclass(slots=True)
 class Round:
-    """Many matches of fixed length. Answered with the wins of each a, ties settled by a coin."""
+    """Many matches of fixed length. Answered with Totals."""
 
     a: Ints
     b: Ints

@@ -9,7 +9,7 @@ from tourney.engine.budget import Ledger
 from tourney.engine.fibers import Reply
 from tourney.engine.judge import Odds
 from tourney.engine.log import MatchLog
-from tourney.engine.requests import Match, Outcome, Round
+from tourney.engine.requests import Match, Outcome, Round, Totals
 from tourney.engine.streams import Streams
 from tourney.stats.rules import Band, walk
 
@@ -61,7 +61,7 @@ class SimulatedPlay:
         wins = rng.binomial(duels, chance)
         self._log.add_many(a, b, *self._split(a, b, chance, duels, wins, rng))
         self._ledger.duels += int(duels.sum())
-        return wins if whole else None
+        return Totals(wins) if whole else None
 
     def _split(
         self, a: Any, b: Any, chance: Any, duels: Any, wins: Any, rng: np.random.Generator

@@ -31,6 +31,10 @@ class Streams:
         keyed.update(_KEY.pack(low, high, repeat))
         return _DRAW.unpack(keyed.digest())
 
+    def question(self, low: int, high: int, number: int) -> int:
+        """The seed for a deterministic judge, which belongs to the question and not to the repeat."""
+        return self.duel(low, high, -1 - number)[3]
+
     def match(self, number: int) -> np.random.Generator:
         """The stream of one simulated match. It is valid until the next call."""
         self._start["state"]["counter"][3] = number

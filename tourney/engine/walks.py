@@ -28,11 +28,7 @@ def walk_of(log: MatchLog, match: int, seed: int) -> Walk:
     total = wins + losses + ties
     rule, chance = log.rules.get(match, (None, None))
     if calls := log.duels_of(match):
-        steps = [
-            {"first": 1, "second": -1}.get(call.answer.value.value, 0) * (1 if call.first == a else -1)
-            for call in calls
-            if call.answer
-        ]
+        steps = [round(2 * call.score_of(a) - 1) for call in calls]
         duels, lead = np.arange(1, total + 1), np.cumsum(steps)
     elif rule is not None and chance is not None:
         stretches = list(walk(rule, chance, total, Streams(seed).match(match)))

@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tourney.fingerprints.folders import files_in
+from tourney.fingerprints.folders import files_in, is_named_like_a_log
 from tourney.fingerprints.tracked import Tracked, digest
 from tourney.text import printable
 
@@ -16,7 +16,6 @@ _SOURCE = re.compile(
     r".*\.(py|pyz|[cm]?js|ts|sh|bash|zsh|rb|pl|php|lua|r|jl|jar|java|kt|go|rs|c|cc|cpp|h|cs|hs|awk|wasm|so|exe)",
     re.IGNORECASE,
 )
-_OUTPUT = re.compile(r"(?<![a-z])(logs?|cache|tmp)(?![a-z])", re.IGNORECASE)
 _FIRST_CALLS = 3
 _CLOCK_TICK_NS = 20_000_000
 _ABSENT = "absent"
@@ -94,7 +93,7 @@ class Files:
     def check(self, *, after_call: bool = True) -> list[str]:
         """Add to `written` what the judge seems to have written, and return the other parts that changed."""
         self._calls += after_call
-        is_early = after_call and self._calls <= _FIRST_CALLS
+        is_early = after_call and self._calls <= _FIRST_CALLS and not self._folders  # an item may play late
         written, changed = self.tracked.written, []
         for file in self._files:
             if not file.is_fixed and file.parts[0] in written:
@@ -126,7 +125,7 @@ def _listings(folder: Path, paths: list[Path]) -> tuple[str, str]:
 
 def _is_output(file: _File, size: int) -> bool:
     """Whether it has appeared, has only grown, or is named like a log."""
-    if file.content == _ABSENT or _OUTPUT.search(file.path.name):
+    if file.content == _ABSENT or is_named_like_a_log(file.path):
         return True
     return size > file.size and _read(file.path, file.size) == file.content
 

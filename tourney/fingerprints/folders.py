@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _LITTER = re.compile(r"\..*|.*~|~\$.*|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini", re.DOTALL)
+_OUTPUT = re.compile(r"(?<![a-z])(logs?|cache|tmp)(?![a-z])", re.IGNORECASE)
 _MOST_FILES = 2000
+
+
+def is_named_like_a_log(path: Path) -> bool:
+    return bool(_OUTPUT.search(path.name))
 
 
 def visible(folder: Path) -> list[Path]:

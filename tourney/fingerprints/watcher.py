@@ -114,7 +114,7 @@ class Watcher:
             if source.command:
                 add_command(files, source.command, cwd)
             if paths:
-                files.add_part("the files that it names", digest([(p.name, p.is_dir()) for p in paths]))
+                files.add_part("the files that it names", digest([path.is_dir() for path in paths]))
             for path in paths:
                 if path.is_dir():
                     files.add_folder(path, path.name)

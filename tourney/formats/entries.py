@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tourney.fingerprints.folders import visible
+from tourney.fingerprints.folders import is_named_like_a_log, visible
 from tourney.formats.files import (
     JSON_LINES,
     SPREADSHEETS,
@@ -151,10 +151,11 @@ def _folder(folder: Path, as_paths: bool) -> list[Entry]:
 
 
 def _digest(path: Path, parents: tuple[Path, ...] = ()) -> str:
-    """A hash of a file's bytes, or of all that is visible in a folder."""
+    """A hash of a file's bytes, or of all that is visible in a folder but its logs."""
     if path.is_file():
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     parents = (*parents, path.resolve())  # a link may lead back up
-    parts = [(part.name, _digest(part, parents)) for part in visible(path) if part.resolve() not in parents]
+    kept = [part for part in visible(path) if part.resolve() not in parents and not is_named_like_a_log(part)]
+    parts = [(part.name, _digest(part, parents)) for part in kept]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

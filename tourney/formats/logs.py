@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.engine.judge import Verdict
+from tourney.engine.log import SCORES
 from tourney.engine.recording import is_journal, read_recording
 from tourney.errors import InputError, suggest
 from tourney.formats.columns import Columns, read_columns
@@ -189,12 +189,7 @@ def _single_duels(names: list[str], rows: Iterable[Sequence[int]]) -> Iterator[l
 
 def _from_journal(path: Path) -> Log:
     recording = read_recording(path)
-    verdicts = (Verdict.FIRST, Verdict.SECOND, Verdict.TIE)
-    rows = [
-        (call.first, call.second, verdicts.index(call.answer.value), 1, call.case)
-        for call in recording.answers
-        if call.answer
-    ]
+    rows = [(call.first, call.second, SCORES.index(call.score), 1, call.case) for call in recording.answers]
     if not rows:
         raise file_error(path, "This journal holds no verdict yet. Resume its run first.")
     seated = not recording.settings["seat_blind"]

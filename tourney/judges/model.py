@@ -30,13 +30,16 @@ class ModelJudge(Judge):
         if self._latency:
             await anyio.sleep(self._latency)
         if self._down_until > -math.inf and anyio.current_time() < self._down_until:
-            raise CallError("the judge is down")
+            raise CallError("the judge is down", unseen=True)
         if self._failure_rate and self._faults.random() < self._failure_rate:
-            raise CallError("a simulated fault")
+            raise CallError("a simulated fault", unseen=True)
         a, b = (self._position.get(item, item) for item in (question.first, question.second))
+        return Answer(self.verdict(a, b, question.seed))
+
+    def verdict(self, a: int, b: int, seed: int) -> Verdict:
         tie = self._model.tie_chance(a, b)
-        luck = question.seed / 2**32 / (1 - self._seat_bias)
+        luck = seed / 2**32 / (1 - self._seat_bias)
         if luck < tie:
-            return Answer(Verdict.TIE)
+            return Verdict.TIE
         first_wins = luck >= 1 or luck < 0.5 + self._model.margin(a, b) + tie / 2
-        return Answer(Verdict.FIRST if first_wins else Verdict.SECOND)
+        return Verdict.FIRST if first_wins else Verdict.SECOND

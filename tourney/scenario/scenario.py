@@ -1,6 +1,7 @@
 """From a scenario file to a tournament, and from its result to the expectations that failed."""
 
 import secrets
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from tourney.engine.budget import Budget
 from tourney.engine.items import Item
 from tourney.engine.judge import Judge
 from tourney.errors import InputError
+from tourney.judges.command import Command
 from tourney.models import Model
 from tourney.scenario.algorithm import algorithm_keywords
 from tourney.scenario.checks import naming
@@ -121,10 +123,14 @@ def assemble(
     if journal is None:
         journal = origin.locate(document.journal) if isinstance(document.journal, str) else document.journal
     if journal is True or (journal is None and judge):
-        identity = judge.identity if judge else "model"
+        identity = (
+            shlex.join(judge.words) if isinstance(judge, Command) else judge.identity if judge else "model"
+        )
         if origin.file and (document.judge.command or document.judge.function):
             identity += f" in {origin.folder.resolve()}"  # "./referee" is another program in another folder
         journal = default_journal(source, keywords["judge_id"] or identity)
+        if judge and keywords["judge_id"] == judge.identity and not journal.exists():
+            journal = default_journal(source, identity)  # the judge_id that a refusal offers
     return Scenario(
         path=origin.file,
         title=(origin.file or source.absolute()).stem,

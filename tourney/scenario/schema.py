@@ -23,7 +23,7 @@ Column = Literal[
     "inversions",
     "separation",
 ]
-Stopped = Literal["done", "budget", "cycle", "exhausted", "interrupted", "failed"]
+Stopped = Literal["done", "budget", "cycle", "exhausted", "dropped", "interrupted", "failed"]
 
 
 class Table(BaseModel):
@@ -75,6 +75,7 @@ class CallsTable(Table):
     price: float | None = None
     judge_id: str | None = None
     deterministic: bool | None = None
+    failures_unrelated: bool = False
 
 
 class JudgeTable(CallsTable):

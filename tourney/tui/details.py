@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tourney.api.snapshot import Snapshot
-from tourney.engine.judge import Answer, Call, Verdict
+from tourney.engine.duel import Duel
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame
 from tourney.tui.line_panel import Line, LinePanel, fit
@@ -146,7 +146,7 @@ class Duels(RowList):
     BORDER_TITLE = "Duels"
     HEADED = True
 
-    def __init__(self, calls: list[Call], reason: Static) -> None:
+    def __init__(self, calls: list[Duel], reason: Static) -> None:
         super().__init__()
         self._calls, self._reason = calls, reason
 
@@ -155,7 +155,7 @@ class Duels(RowList):
         self.moved()
 
     def moved(self) -> None:
-        lines = self._answer(self.cursor).reason.expandtabs().splitlines() or ["The judge gave none."]
+        lines = self._calls[self.cursor].reason.expandtabs().splitlines() or ["The judge gave none."]
         self._reason.update(Content("\n".join(map(printable, lines))))
 
     def header(self, frame: Frame, width: int) -> Line:
@@ -163,18 +163,14 @@ class Duels(RowList):
         return [(f"{'#':>5}{'Case':>6}{seats} Winner  Reason", "muted")]
 
     def row(self, frame: Frame, index: int, width: int) -> Line:
-        call, answer = self._calls[index], self._answer(index)
+        call = self._calls[index]
         line = [(f"{index + 1:>5}{call.case + 1:>6}", "muted")]
-        for item, seat in ((call.first, Verdict.FIRST), (call.second, Verdict.SECOND)):
-            mark, ink = ("✓", "good") if answer.value is seat else (" ", "plain")
+        for item in (call.first, call.second):
+            mark, ink = ("✓", "good") if call.score_of(item) > 0.5 else (" ", "plain")
             line.append((f" {mark} {fit(frame.now.names[item], width // 4 - 2)}", ink))
-        reason = printable(" ".join(answer.reason[: 4 * width].split()))
-        return [*line, (f" {answer.value.value:<8}", "plain"), (reason, "muted")]
-
-    def _answer(self, index: int) -> Answer:
-        answer = self._calls[index].answer
-        assert answer is not None  # only answered duels are logged
-        return answer
+        reason = printable(" ".join(call.reason[: 4 * width].split()))
+        winner = "tie" if call.score == 0.5 else "first" if call.score > 0.5 else "second"
+        return [*line, (f" {winner:<8}", "plain"), (reason, "muted")]
 
 
 class MatchDetails(Details):
@@ -194,7 +190,7 @@ class MatchDetails(Details):
                 return
             reason = Static()
             yield Duels(calls, reason)
-            if any(call.answer and call.answer.reason for call in calls):
+            if any(call.reason for call in calls):
                 with VerticalScroll(id="reason") as pane:
                     pane.border_title = "Reason"
                     yield reason

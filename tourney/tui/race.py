@@ -33,6 +33,7 @@ _ENDINGS = {
     "done": "finished",
     "budget": "budget used up",
     "cycle": "found a cycle",
+    "dropped": "too many drops",
     "exhausted": "asked all",
 }
 

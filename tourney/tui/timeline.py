@@ -3,13 +3,22 @@
 from array import array
 
 from tourney.api.snapshot import Snapshot
-from tourney.engine.events import AnchorChanged, CallFailed, Event, PhaseBegun, Restarted, RunEnded, Scripted
+from tourney.engine.events import (
+    AnchorChanged,
+    CallFailed,
+    Event,
+    PhaseBegun,
+    Restarted,
+    RunEnded,
+    Scripted,
+    SetAside,
+)
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
 from tourney.tui.line_panel import Line, record, short
 from tourney.tui.row_list import RowList
 
-_TOLD = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, RunEnded}
+_TOLD = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
 _ONE_LINE_WIDTH = 72
 _LOOK_BACK = 64  # matches searched for the one that decided a change
 
@@ -83,6 +92,10 @@ def _told(now: Snapshot, notice: Event, width: int) -> Line:
             return [(f"↻ restarted with {counted(len(items), 'item')}", "busy")]
         case CallFailed(_, _, cause, wait):
             return [(f"✗ call failed{'' if wait is None else ', will retry'}: {printable(cause)}", "bad")]
+        case SetAside(first, second):
+            return [
+                (f"✗ set aside: {printable(now.names[first])} against {printable(now.names[second])}", "bad")
+            ]
         case RunEnded(stopped):
             return [(f"■ ended: {printable(stopped)}", "strong")]
     return []

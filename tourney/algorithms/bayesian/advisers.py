@@ -66,7 +66,7 @@ class FewItems(Belief):
 
     def learn(self, a: int, b: int, score: float | None) -> None:
         super().learn(a, b, score)
-        if self._arena.deterministic and not self._arena.can_ask(a, b):
+        if not self._arena.can_ask(a, b):
             self._closed[a, b] = self._closed[b, a] = -np.inf
 
     def pairs(self, count: int) -> Pairs:

@@ -16,7 +16,13 @@ from tourney.engine.arena import Arena
 FIRST_SHARE = 0.85
 
 
-@algorithm("certified", goals=("winner", "top", "rank"), guarantee=Promise.EPSILON, source="tourney")
+@algorithm(
+    "certified",
+    goals=("winner", "top", "rank"),
+    guarantee=Promise.EPSILON,
+    source="tourney",
+    counts_drops=True,
+)
 async def certified(arena: Arena, *, epsilon: float, delta: float, assume: str | None = None) -> None:
     """Scout an answer cheaply, then prove on fresh duels that no item beats one above it by more than ε.
 

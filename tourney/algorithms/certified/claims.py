@@ -1,12 +1,12 @@
 """Testing declared claims, the most threatened first."""
 
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from tourney.algorithms.certified.declare import Declared
 from tourney.algorithms.certified.record import Record, fill_workers
-from tourney.engine.arena import Arena
+from tourney.engine.arena import Arena, Concede
 from tourney.engine.events import Progress, Weighed
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.evidence import Chances, clearing
@@ -47,6 +47,7 @@ class Claims:
         self._trusted = ~np.isin(self._upper * arena.n + self._rival, doubted)
         self._chances = Chances(epsilon)
         self._wins, self._duels = record.between(self._rival, self._upper)
+        self._dropped = record.dropped(self._rival, self._upper)
         self._likelihood = self._chances.likelihood(self._wins, self._duels)
         self._prior = self._chances.prior(self._likelihood)
         suspicion = 1 / apart
@@ -84,9 +85,18 @@ class Claims:
                 return upsets
             played = open_[_most_threatening(threat)]
             bet, null = self._bet(played), self._null[played]
+            counts_drops = bool(long_look) and self._arena.counts_drops
+            if self._dropped[played].any():
+                self._check_drops(played, bet, level)
+                rate = (
+                    counts_drops * self._dropped[played] / (self._dropped[played] + self._duels[played] + 20)
+                )
+                bet = np.minimum(bet + rate * (1 - bet), null - self._epsilon / 4)
             duels = self._lengths(played, (level - evidence[played]) / np.log((1 - bet) / (1 - null)))
-            wins = await self._record.play(self._rival[played], self._upper[played], duels)
-            evidence[played] += clearing(bet, null, wins, duels)
+            wins, duels, dropped = await self._record.sample(self._rival[played], self._upper[played], duels)
+            against = counts_drops * dropped  # for all we know, the rival was winning each of them
+            evidence[played] += clearing(bet, null, wins + against, duels + against)
+            self._dropped[played] += dropped
             self._wins[played] += wins
             self._duels[played] += duels
             self._likelihood[played] = self._chances.likelihood(self._wins[played], self._duels[played])
@@ -131,20 +141,47 @@ class Claims:
         if not watched.any():
             return []
         claims, threat = claims[watched], threat[watched]
-        proven = self._chances.unseating(wins[watched], duels[watched]) >= self._unseat
+        against = self._arena.counts_drops * self._dropped[claims]
+        proven = self._chances.unseating(wins[watched], duels[watched] + against) >= self._unseat
         alarm = proven + stuck[watched] + threat * self._trusted[claims]
         worst = np.argsort(-alarm)[: np.count_nonzero(alarm > patience)]
         return [self._upset(claims[index], proven[index]) for index in worst]
 
+    def _check_drops(self, claims: Ints, bet: Floats, level: float) -> None:
+        """Give up if a pair gets no verdicts, or if frequent drops alone keep its claim open."""
+        wins, duels, dropped = self._wins[claims], self._duels[claims], self._dropped[claims]
+        null, total = self._null[claims], np.maximum(duels + dropped, 1)
+        surely_dropped = (dropped - 3 * np.sqrt(dropped)) / total
+        blocked = surely_dropped > (null if self._arena.counts_drops else 0.9)
+        if self._arena.counts_drops:
+            worst = (wins + dropped) / total - 0.5 / np.sqrt(total)
+            cleared = clearing(bet, null, wins, duels) >= 2 * max(level, 3)
+            decided = cleared | (self._chances.unseating(wins, duels) >= 2 * self._unseat)
+            blocked |= decided & (surely_dropped > self._epsilon / 2) & (worst > null - self._epsilon / 2)
+        if blocked.any():
+            self._give_up(claims[blocked.argmax()])
+
+    def _give_up(self, claim: int) -> NoReturn:
+        self._arena.report(blocked=(int(self._upper[claim]), int(self._rival[claim])))
+        raise Concede("dropped", "Too many duels gave no verdict.")
+
     def _settle_exactly(self, claims: Ints, evidence: Floats) -> list[Upset]:
         """Decide the claims that a deterministic judge's remaining answers could not change."""
-        upsets = []
+        upsets, blocked = [], []
         for claim in claims.tolist():
-            least, most = self._arena.known(int(self._rival[claim]), int(self._upper[claim]))
+            pair = int(self._rival[claim]), int(self._upper[claim])
+            (least, most), lost = self._arena.known(*pair), self._arena.lost(*pair)
+            complete = least == most
+            if self._arena.counts_drops or lost == 1:
+                least, most = least * (1 - lost), most * (1 - lost) + lost
             if most < 0.5 or (most <= self._null[claim] and not self._strict[claim]):
                 evidence[claim] = np.inf
             elif least > 0.5:
                 upsets.append(self._upset(claim, proven=True))
+            elif complete and most > 0.5 + self._epsilon:
+                blocked.append(claim)
+        if blocked and not upsets:
+            self._give_up(blocked[0])
         return upsets
 
     def _upset(self, claim: int, proven: bool) -> Upset:

@@ -1,28 +1,49 @@
 """Every duel that `certified` has played, totalled by pair."""
 
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tourney.engine.arena import Arena
+from tourney.engine.requests import Totals
 from tourney.stats.arrays import Ints
 from tourney.stats.tally import Tally
+
+
+class Sample(NamedTuple):
+    """For each match: a's wins, in so many duels that are a fair sample, and how many others were dropped."""
+
+    wins: Ints
+    duels: Ints
+    dropped: Ints
 
 
 class Record:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
         self._table: Any = None
+        self._dropped: Counter[tuple[int, int]] = Counter()
         self._rounds = [np.zeros((4, 0), dtype=np.int64)]  # rows: a, b, a's wins, b's wins
         if not arena.deterministic:  # a deterministic judge's history comes back from memory, as fresh draws
             past = arena.history
             self._rounds.append(np.array([past.a, past.b, past.wins, past.losses]))
 
     async def play(self, a: Ints, b: Ints, duels: Ints) -> Ints:
-        """The wins of each a."""
-        wins = await self._arena.round(a, b, duels)
-        self._rounds.append(np.array([a, b, wins, duels - wins]))
-        return wins
+        """The wins of each a, for scouting, which may use any verdict."""
+        totals = await self._arena.totals(a, b, duels)
+        self._keep(a, b, duels, totals)
+        return totals.wins
+
+    async def sample(self, a: Ints, b: Ints, duels: Ints) -> Sample:
+        return self._keep(a, b, duels, await self._arena.totals(a, b, duels))
+
+    def dropped(self, a: Ints, b: Ints) -> Ints:
+        if not self._dropped:
+            return np.zeros_like(a)
+        return np.array(
+            [self._dropped[i, j] + self._dropped[j, i] for i, j in zip(a.tolist(), b.tolist(), strict=True)]
+        )
 
     def between(self, a: Ints, b: Ints) -> tuple[Ints, Ints]:
         """The wins of each a over its b, and their duels."""
@@ -35,6 +56,14 @@ class Record:
         return Tally(
             self._arena.n, table.row.astype(np.int64), table.col.astype(np.int64), table.data, none, none
         )
+
+    def _keep(self, a: Ints, b: Ints, duels: Ints, totals: Totals) -> Sample:
+        wins, fair = totals.wins - totals.dropped_wins, duels - totals.dropped
+        self._rounds.append(np.array([a, b, wins, fair - wins]))
+        dropped = duels - fair
+        for match in dropped.nonzero()[0]:
+            self._dropped[int(a[match]), int(b[match])] += int(dropped[match])
+        return Sample(wins, fair, dropped)
 
     def _wins(self) -> Any:
         from scipy.sparse import csr_array

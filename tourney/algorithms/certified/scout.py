@@ -106,6 +106,8 @@ async def polish(arena: Arena, record: Record, order: Ints, epsilon: float) -> I
     from tourney.stats.bradley_terry import bradley_terry
 
     tally = record.tally()
+    if not tally.wins.any():
+        return order
     fit = await arena.think(partial(bradley_terry, tally))
     places = np.argsort(order)
     upheld = np.clip(np.average(places[tally.a] < places[tally.b], weights=tally.wins), 1e-9, 1 - 1e-9)

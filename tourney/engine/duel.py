@@ -1,0 +1,48 @@
+"""The duel record: the one form in which a verdict travels from the judge to every reader."""
+
+import enum
+from dataclasses import dataclass
+
+
+class Status(enum.StrEnum):
+    PENDING = "pending"
+    """Not answered yet, though calls for it may have failed."""
+    ANSWERED = "answered"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    """Set aside: every try failed, while the judge answered other questions."""
+    REFUSED = "refused"
+    """Set aside: the judge or an item said that it will never answer this question."""
+
+
+PENDING, ANSWERED, SKIPPED, FAILED, REFUSED = Status
+
+
+@dataclass(slots=True, eq=False)
+class Duel:
+    """One question to the judge, and what came of it. Items and the case are positions in the run's lists."""
+
+    first: int
+    """The item in the first seat."""
+    second: int
+    case: int = 0
+    repeat: int = 0
+    """How many duels of this pair the run had drawn before."""
+    seed: int = 0
+    """For the judge's own randomness."""
+    status: Status = PENDING
+    score: float = 0.5
+    """Once answered, the first item's share: 1 for a win, 0 for a loss and 0.5 for a tie."""
+    reason: str = ""
+    """The judge's reason, or why the question was set aside."""
+    drops: int = 0
+    """Calls that may have seen the duel and gave no verdict. They may depend on who was winning."""
+    cost: float = 0.0
+
+    def score_of(self, item: int) -> float:
+        return self.score if item == self.first else 1 - self.score
+
+    def settle_like(self, other: "Duel") -> None:
+        """Take the outcome of another duel of the same pair, in either seating."""
+        self.status, self.reason, self.drops = other.status, other.reason, other.drops
+        self.score = other.score_of(self.first)
