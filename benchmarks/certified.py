@@ -1,9 +1,13 @@
 """How many duels a guarantee costs, beside the published algorithms."""
 
+import random
+
 import numpy as np
 
 import tourney
 from benchmarks.common import MATRICES, header, repeat, row
+from tourney.engine.judge import CallError
+from tourney.judges.function import FunctionJudge
 from tourney.models import BradleyTerry, Constant, Cycle, GroupsOfFive, NoSTI
 
 NAMES = ("seq-eliminate", "knockout", "certified")
@@ -98,4 +102,34 @@ def validity(scale):
         row(goal["goal"], *(f"{share:.1%}" for share in shares))
 
 
-PARTS = [winner, settings, ranking, validity]
+async def flaky_trial(seed, model, rate):
+    model = BradleyTerry.normal(model, seed=seed) if isinstance(model, int) else model
+    rng, chances = random.Random(seed), model.matrix()
+
+    async def judge(a, b):
+        if rng.random() < rate:
+            raise CallError("a crash")
+        return a if rng.random() < chances[a, b] else b
+
+    judge = FunctionJudge(judge, with_cases=False)
+    judge.backoff = 0
+    result = await tourney.winner(range(model.n), judge, epsilon=0.05, seed=seed)
+    return result.duels, result.certified
+
+
+def drops(scale):
+    """Mean duels for a winner at ε = 0.05 and δ = 0.1, when 2% of calls crash at random."""
+    header("Model", "No failures", "2% fail", "Ratio", "Certified")
+    models = {
+        "constant 0.6, n = 15": Constant(15),
+        "all level, n = 5": BradleyTerry([0.0] * 5),
+        "Bradley-Terry, n = 20": 20,
+    }
+    for label, model in models.items():
+        (steady, _), (flaky, certified) = (
+            repeat(flaky_trial, 200 * scale, model, rate).mean(axis=0) for rate in (0, 0.02)
+        )
+        row(label, f"{steady:,.0f}", f"{flaky:,.0f}", f"{flaky / steady:.2f}", f"{certified:.0%}")
+
+
+PARTS = [winner, settings, ranking, drops, validity]

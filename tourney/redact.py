@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator, Sequence
 MASK = "***"
 _SHORTEST_KEY = 8
 _CLEAR_NAME = re.compile(
-    r"(^|_)(secret|passphrase|credentials?|authorization|(api|access|secret|private|license)_?key"
+    r"_secret$|(^|_)(passphrase|credentials?|authorization|(api|access|secret|private|license)_?key"
     r"|(api|access|auth|bearer|refresh|session)_?token)$|passw(or)?d$"
 )
-_POSSIBLE_NAME = re.compile(r"(^|_)(key|token|auth|pass|bearer|cookie)$")
+_POSSIBLE_NAME = re.compile(r"(^|_)(secret|key|token|auth|pass|bearer|cookie)$")
 _ISSUED = re.compile(
     r"(?<![\w-])(?:sk-|sk_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|xai-|AIza|AKIA)"
     r"(?=[\w-]*[A-Za-z\d]{16})[\w-]+"

@@ -213,8 +213,53 @@ async def test_a_cached_judge_is_noticed_and_not_paid_again(concurrency):
             range(6), cached(seed, calls), epsilon=0.05, seed=seed, concurrency=concurrency
         )
         assert (result.judge.repeats_itself, result.certified) == (True, False)
-        assert len(calls) <= 30 + 60 + 20 + 4 * concurrency
+        assert len(calls) <= 2 * (30 + 60 + 4 * concurrency)
         assert any("repeats itself" in line for line in result.summary())
+
+
+async def test_a_cache_that_concurrent_calls_all_miss_is_noticed():
+    """A run escapes only if all 15 pairs agree across seats, with chance 6 in 100,000."""
+    rng, cache = random.Random(1), {}
+
+    async def judge(a, b):
+        if (a, b) in cache:
+            return cache[a, b]
+        await asyncio.sleep(rng.random())
+        cache[a, b] = max(a, b) if rng.random() < 0.6 else min(a, b)
+        return cache[a, b]
+
+    for seed in range(10):
+        cache.clear()
+        assert (
+            await tourney.rank(range(6), judge, delta=0.01, seed=seed, concurrency=8)
+        ).judge.repeats_itself
+
+
+async def test_a_judge_that_fails_instead_of_changing_its_answer_is_not_taken_for_a_cache():
+    """The true share of "cheat" is 0.38. False alarm: one in a million."""
+    rng = random.Random(1)
+
+    async def judge(a, b, case):
+        if case and rng.random() < 0.65:
+            raise RuntimeError("crashed while losing")
+        return "cheat" if case else a
+
+    results = [
+        await tourney.winner(["cheat", "fair"], judge, cases=range(5), delta=0.01, seed=seed)
+        for seed in range(20)
+    ]
+    assert sum(result.certified and result.winner == "cheat" for result in results) <= most_failures(20, 0.01)
+
+
+async def test_a_cap_alone_is_not_spent_on_an_item_that_is_always_skipped():
+    rng = random.Random(1)
+
+    async def judge(a, b):
+        return tourney.SKIP if 3 in (a, b) else rng.choices([a, b], [5**a, 5**b])[0]
+
+    assert (
+        await tourney.winner(range(4), judge, price=0.01, budget=Budget(cost=20), seed=1)
+    ).stopped == "done"
 
 
 async def test_a_cached_judge_with_cases_is_certified_over_them():

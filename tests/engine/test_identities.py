@@ -5,6 +5,7 @@ import functools
 import shutil
 import sqlite3
 import time
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -68,6 +69,43 @@ def test_a_changed_function_is_refused_with_both_ways_on():
     paid = len(log)
     assert [winner(range(3), picking(sign, log)).winner for sign in (-1, 1)] == [0, 2]
     assert len(log) == paid
+
+
+def test_data_beside_what_the_judge_writes_is_still_watched():
+    def make(rubric, best):
+        messages, scores = (
+            [{"content": rubric}, {"content": ""}],
+            defaultdict(float, dict.fromkeys(range(9, 99), best)),
+        )
+
+        def judge(a, b):
+            messages[1]["content"] = f"{a} or {b}"
+            return a if scores[a] > scores[b] else b
+
+        return judge
+
+    winner(range(3), make("short", 1.0))
+    for changed in (make("long", 1.0), make("short", 2.0)):
+        with pytest.raises(tourney.InputError, match="judge has changed"):
+            winner(range(3), changed)
+
+
+@pytest.mark.parametrize("url", ["https://x.invalid/v1?api_key={}", "postgres://me:{}@db/x"])
+def test_a_key_in_an_address_is_masked(url):
+    def judge(a, b, url):
+        raise RuntimeError(f"401 for {url}")
+
+    key = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    with pytest.raises(tourney.JudgeError) as caught:
+        winner(range(3), functools.partial(judge, url=url.format(key)), retries=0)
+    assert key not in str(caught.value) and key.encode() not in Path("run.db").read_bytes()
+
+
+def test_a_new_key_finds_the_same_default_journal():
+    for key in (KEY, KEY + "2"):
+        Path("calls").write_text("")
+        assert main(["winner", "bots.txt", "--command", f"./referee --api-key {key}"]) == 0
+    assert calls() == 0
 
 
 def test_judge_id_keeps_the_answers_and_another_id_is_refused():
@@ -228,7 +266,7 @@ def test_a_format_1_journal_is_adopted_once_and_loses_its_key():
     assert tourney.fit("run.db").duels == 12
     bots, judge = ["b/1", "b/2", "b/3"], tourney.Command(f"./referee --key {KEY}")
     with pytest.raises(tourney.InputError, match="judge has changed") as caught:
-        winner(bots, max)
+        winner(bots, tourney.Command(f"./referee --key {KEY} --strict"))
     assert KEY not in str(caught.value)
     assert Path("run.db").read_bytes() == (FIXTURES / "journal-format-1-command.db").read_bytes()
     notices = [winner(bots, judge, epsilon=None, budget=12, price=0.5) for _ in range(2)]

@@ -105,7 +105,7 @@ def open_store(plan: "Plan", path: PathLike, *, write: bool) -> RunStore:
         identities, watcher = Identities(journal), plan.watcher
         items = watcher.items or [Tracked() for _ in plan.roster.items]
         key = RunKey(
-            identities.judge(plan.judge.identity, watcher.judge, settings.judge_id, settings.fresh),
+            identities.judge(watcher.judge_source, watcher.judge, settings.judge_id, settings.fresh),
             digest(plan.judge.revision),
             json.loads(json.dumps(shape, default=function_name)),
             identities.items(plan.roster.items, items, "item", plan.cases),

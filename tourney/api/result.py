@@ -55,7 +55,7 @@ class Result:
         self._values = plan.roster.values
         self._log = broker.log
         self._proposal = list(broker.story.proposal)
-        self._missed = broker.questions.missed
+        self._missed = broker.questions.unanswered
         self._findings = broker.story.findings
         self._trace = broker.story.trace
         self._tiebreak = broker.streams.tiebreak
@@ -232,7 +232,7 @@ class Result:
         if (
             unplayed := self._unplayed
         ):  # nothing speaks for them, and the judge would not rate those that it missed
-            order.sort(key=lambda item: item in unplayed and item in self._missed)
+            order.sort(key=lambda item: item in self._missed)
             order.insert(
                 0, order.pop(next(place for place, item in enumerate(order) if item not in unplayed))
             )

@@ -244,9 +244,14 @@ class Broker:
 
     def _is_clear(self) -> bool:
         self._next_look = math.ceil(1.1 * self.ledger.duels)
-        whole = len(self.story.present) == self.log.n
-        chances = self.story.findings.get("chances")
-        return whole and is_clear(*self.log.by_case(), self.story.proposal, self._k, chances and chances())
+        tally, cases = self.log.by_case()
+        proposal, chances = self.story.proposal, self.story.findings.get("chances")
+        rated = sorted(set(self.story.present) - self.questions.unanswered)
+        if len(rated) < tally.n:
+            numbers = {item: number for number, item in enumerate(rated)}
+            proposal = [numbers[item] for item in proposal if item in numbers]
+            tally, cases, chances = tally.among(np.array(rated)), None, None
+        return is_clear(tally, cases, proposal, min(self._k, tally.n), chances and chances())
 
     def _player(self) -> SimulatedPlay | LivePlay:
         """A request that a script may cut short is played duel by duel."""

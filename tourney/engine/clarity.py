@@ -20,6 +20,8 @@ def is_clear(
     """Whether the first k items, and their order if they are all, are probably right or surely as good as any."""
     from scipy.special import ndtr
 
+    if tally.n < 2:
+        return True
     fit = bradley_terry(tally, cases=cases)
     order = np.array(list(dict.fromkeys([*proposal, *np.argsort(-fit.scores).tolist()])))
     if k == tally.n:

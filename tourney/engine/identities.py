@@ -9,9 +9,9 @@ from tourney.engine.items import Item
 from tourney.engine.journal import Journal
 from tourney.engine.judge import FunctionPerformer
 from tourney.engine.keys import content_keys, digest
-from tourney.engine.migrations import FORMAT_1_RELEASE, format_1_key, short_name
+from tourney.engine.migrations import FORMAT_1_RELEASE, format_1_key, format_1_name
 from tourney.errors import InputError
-from tourney.fingerprints import Tracked
+from tourney.fingerprints import Source, Tracked
 
 _MOST_NAMED = 5
 
@@ -24,7 +24,11 @@ class _Known(NamedTuple):
     written: set[str]
 
     def differences(self, tracked: Tracked) -> list[str]:
-        return ["its name"] if self.parts is None else tracked.differences(self.parts, self.written)
+        return (
+            ["its name or its arguments"]
+            if self.parts is None
+            else tracked.differences(self.parts, self.written)
+        )
 
 
 class Identities:
@@ -48,10 +52,10 @@ class Identities:
         old_runs = journal.query("SELECT items, cases FROM runs WHERE version = ?", [FORMAT_1_RELEASE])
         self._of_format_1 = {key for run in old_runs for keys in run for key in json.loads(keys)}
 
-    def judge(self, name: str, tracked: Tracked, judge_id: str | None, fresh: bool) -> str:
+    def judge(self, source: Source, tracked: Tracked, judge_id: str | None, fresh: bool) -> str:
         """Refuses a judge other than those whose answers the journal holds, unless it is to start `fresh`."""
-        label = digest(judge_id) if judge_id else None
-        known = None if fresh else self._same_judge(name, tracked, judge_id)
+        name, label = source.name, digest(judge_id) if judge_id else None
+        known = None if fresh else self._same_judge(source, tracked, judge_id)
         if known is None:
             return self._store(self._new_key("judge"), "judge", judge_id or name, label, tracked)
         if known.parts is None:
@@ -89,7 +93,7 @@ class Identities:
                 "UPDATE identities SET written = ? WHERE key = ?", (written, self._keys.get(id(tracked)))
             )
 
-    def _same_judge(self, name: str, tracked: Tracked, judge_id: str | None) -> _Known | None:
+    def _same_judge(self, source: Source, tracked: Tracked, judge_id: str | None) -> _Known | None:
         judges = self._families["judge"]
         if judge_id:
             same = [known for known in judges if known.label == digest(judge_id) or known.name == judge_id]
@@ -99,7 +103,8 @@ class Identities:
             same = [
                 known
                 for known in judges
-                if not known.differences(tracked) or (known.parts is None and known.name == short_name(name))
+                if not known.differences(tracked)
+                or (known.parts is None and known.label == digest(format_1_name(source)))
             ]
         if same:
             return same[0]

@@ -6,6 +6,7 @@ release issues new calls. So what an algorithm sees never depends on how long th
 
 import functools
 import itertools
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -154,7 +155,9 @@ class LivePlay:
         else:
             dropped = bool(call.drops) and not (self._questions.deterministic or self._failures_unrelated)
             score = call.score_of(drawn.pair.low) if call.status is ANSWERED else None
-            self._questions.learn(drawn, call)
+            if self._ledger.concurrency == 1:  # then no call overlaps an earlier one
+                drawn.back = sys.maxsize
+            self._questions.learn(drawn, call, dropped)
             self._count(bout, call, dropped)
         bout.duels += 1
         if score is None or score == 0.5:

@@ -14,6 +14,7 @@ from tourney.engine.items import Item
 from tourney.engine.judge import FunctionPerformer
 from tourney.engine.keys import digest
 from tourney.engine.tables import TABLES
+from tourney.fingerprints import Source, function_name
 
 FORMAT_1_RELEASE = "0.1.0"
 
@@ -37,7 +38,7 @@ def from_format_1(db: sqlite3.Connection) -> None:
     for row in rows.fetchall():
         run = dict(zip(columns, row, strict=True))
         said, settings = run["judge"], json.loads(run["settings"])
-        key, name = digest(said), short_name(said)
+        key, name = digest(said), _short_name(said)
         db.execute("REPLACE INTO identities VALUES (?, 'judge', ?, ?, NULL, '[]')", (key, name, key))
         del run["key"]
         run["concurrency"] = json.dumps([[0, settings.pop("concurrency")]])
@@ -49,7 +50,7 @@ def from_format_1(db: sqlite3.Connection) -> None:
         db.execute(f"DROP TABLE old_{table}")
 
 
-def short_name(judge: str) -> str:
+def _short_name(judge: str) -> str:
     """Format 1 named a command or a partial function with all its arguments, which could hold a key."""
     if judge.startswith("llm:"):
         return judge
@@ -57,6 +58,12 @@ def short_name(judge: str) -> str:
     with suppress(ValueError):
         words = shlex.split(judge.partition("(")[0])
     return PurePosixPath(words[0]).name if words else "judge"
+
+
+def format_1_name(judge: Source) -> str:
+    if judge.function and judge.name == function_name(judge.function):
+        return _qualified_name(judge.function)
+    return shlex.join(judge.command) if judge.command else judge.name
 
 
 def format_1_key(item: Item, cases: Sequence[Any]) -> str | None:

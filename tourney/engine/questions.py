@@ -25,6 +25,8 @@ class Pair:
     low: int
     high: int
     repeats: int = 0
+    back: int = 0
+    """How many of those draws have come back."""
     asked: set[int] = field(default_factory=set)
     """The questions that will not be asked again."""
     scores: dict[int, float] = field(default_factory=dict)
@@ -45,6 +47,7 @@ class Drawn:
     """1 if the higher item is shown first."""
     coin: int
     seed: int
+    back: int
 
 
 class Questions:
@@ -79,7 +82,7 @@ class Questions:
         case, swapped = divmod(number, 2) if self._seats == 2 else (number, seat % 2)
         if self.deterministic:
             seed = self._streams.question(pair.low, pair.high, number)
-        return Drawn(pair, number, case, swapped, coin % 2, seed)
+        return Drawn(pair, number, case, swapped, coin % 2, seed, pair.back)
 
     def preload(self, duel: Duel) -> bool:
         """Remember an answer from an earlier run. False if that question is already known."""
@@ -95,24 +98,35 @@ class Questions:
         pair.total += pair.scores[number]
         return True
 
-    def learn(self, drawn: Drawn, duel: Duel) -> None:
+    def learn(self, drawn: Drawn, duel: Duel, dropped: bool) -> None:
         """Take in what came of a question that was asked."""
         pair, number = drawn.pair, drawn.number
-        if duel.status is not ANSWERED:
+        pair.back = duel.repeat + 1
+        score = duel.score_of(pair.low) if duel.status is ANSWERED else None
+        if score is None:
             self._miss(pair, number, duel)
-            return
-        pair.misses = self._misses = 0
-        score, before = duel.score_of(pair.low), pair.scores.get(number)
-        if before is None and not self._is_lost(pair, number):
-            self._played.update((pair.low, pair.high))
-            pair.scores[number] = score
-            pair.total += score
-            if self.deterministic:
-                pair.asked.add(number)
-        if self.repeats.watching and self.repeats.observe((pair.low, pair.high), score, before):
-            self.deterministic = self.remembers = True
-            for each in self._pairs.values():
-                each.asked.update(each.scores)
+        else:
+            pair.misses = self._misses = 0
+            if number not in pair.scores and not self._is_lost(pair, number):
+                self._played.update((pair.low, pair.high))
+                pair.scores[number] = score
+                pair.total += score
+                if self.deterministic:
+                    pair.asked.add(number)
+        if (repeats := self.repeats).watching:
+            dropped |= score is None
+            repeats.observe(
+                (pair.low, pair.high), number, score, dropped, back=drawn.back, drawn=pair.repeats
+            )
+            if repeats.found:
+                self.deterministic = self.remembers = True
+                for each in self._pairs.values():
+                    each.asked.update(each.scores)
+
+    @property
+    def unanswered(self) -> set[int]:
+        """The items that were asked about, and never got a verdict."""
+        return self.missed.keys() - self._played
 
     def recall(self, drawn: Drawn) -> float | None:
         """The lower item's score in a draw that needs no call. None if the question has no answer."""

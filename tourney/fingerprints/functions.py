@@ -10,7 +10,7 @@ from typing import Any
 from tourney.fingerprints.code import function_name, read_code
 from tourney.fingerprints.tracked import digest
 from tourney.fingerprints.values import SCALARS, Shape, Shapes, captured, globals_of
-from tourney.redact import is_credential
+from tourney.redact import conceal, credentials_in, is_credential
 
 # A value gets a part for each member, so that a counter does not hide the rubric beside it. A table does not.
 _MOST_MEMBERS = (32, 32, 8, 8)
@@ -84,6 +84,9 @@ class _Digests:
         if type(value) is str and is_credential(name if isinstance(name, str) else "", value):
             self.secrets.update((value, value.removeprefix("Bearer ")))
             return "credential"
+        if type(value) is str and "://" in value:
+            self.secrets.update(keys := credentials_in([value]))
+            value = conceal(value, keys)
         return hex(value) if type(value) is int else repr(value)  # repr refuses a huge int
 
 
@@ -143,9 +146,11 @@ class _Parts:
             return len(shape.members) <= 4 * _MOST_MEMBERS[depth]
         if shape.kind == "set" or len(shape.members) > _MOST_MEMBERS[depth]:
             return False
-        if shape.kind == "list":  # such as a panel of judges, each with a counter
-            return any(callable(v) or self._shapes.is_own(type(v)) for v in shape.members.values())
-        return all(type(key) is str and _is_name(key) for key in shape.members)
+        if shape.kind == "list":  # such as a panel of judges, each with a counter, or a list of messages
+            return any(
+                callable(v) or type(v) is dict or self._shapes.is_own(type(v)) for v in shape.members.values()
+            )
+        return all(type(key) is int or (type(key) is str and _is_name(key)) for key in shape.members)
 
     def _title(self, code: Any, place: str) -> str:
         """What a function or class is called in the names of its parts. Closures are told apart by place."""
@@ -173,7 +178,7 @@ class _Parts:
         code, held = read_code(function.__code__), captured(function)
         outside = globals_of(function)
         self.parts[f"the code of {title}"] = digest(code.digest, sorted(held))
-        self._digests.secrets.update(text for text in code.strings if is_credential("", text))
+        self._digests.secrets.update(credentials_in([text for text in code.strings if " " not in text]))
         for name, value in held.items():
             self._add(f"the variable {name} of {title}", value, name)
         for name, value in outside.items():

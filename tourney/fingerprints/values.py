@@ -223,6 +223,9 @@ def _content(value: Any) -> Shape | None:
         return _content(value.data)
     if isinstance(value, collections.OrderedDict):
         return _content(list(value.items()))
+    if isinstance(value, collections.defaultdict) and value.default_factory in (int, float, str, list):
+        blank: Any = value.default_factory()  # merely reading a key adds it
+        return _content({k: v for k, v in value.items() if type(v) is not type(blank) or v != blank})
     if isinstance(value, _DICTS):
         return Shape("dict", dict(value), "dict")
     if isinstance(value, set | frozenset):

@@ -17,6 +17,7 @@ from tourney.engine.judge import Judge
 from tourney.errors import InputError
 from tourney.judges.command import Command
 from tourney.models import Model
+from tourney.redact import conceal, credentials_in
 from tourney.scenario.algorithm import algorithm_keywords
 from tourney.scenario.checks import naming
 from tourney.scenario.contest import KINDS, LLM_KEYS, Origin, build_contest
@@ -123,14 +124,7 @@ def assemble(
     if journal is None:
         journal = origin.locate(document.journal) if isinstance(document.journal, str) else document.journal
     if journal is True or (journal is None and judge):
-        identity = (
-            shlex.join(judge.words) if isinstance(judge, Command) else judge.identity if judge else "model"
-        )
-        if origin.file and (document.judge.command or document.judge.function):
-            identity += f" in {origin.folder.resolve()}"  # "./referee" is another program in another folder
-        journal = default_journal(source, keywords["judge_id"] or identity)
-        if judge and keywords["judge_id"] == judge.identity and not journal.exists():
-            journal = default_journal(source, identity)  # the judge_id that a refusal offers
+        journal = _default_journal(source, judge, keywords["judge_id"], origin, document)
     return Scenario(
         path=origin.file,
         title=(origin.file or source.absolute()).stem,
@@ -142,6 +136,21 @@ def assemble(
         keywords=keywords | {"seed": seed},
         expect=document.expect,
     )
+
+
+def _default_journal(
+    source: Path, judge: Judge | None, judge_id: str | None, origin: Origin, document: Document
+) -> Path:
+    words = judge.words if isinstance(judge, Command) else ()
+    identity = shlex.join(words) or (judge.identity if judge else "model")
+    if origin.file and (document.judge.command or document.judge.function):
+        identity += f" in {origin.folder.resolve()}"  # "./referee" is another program in another folder
+    journal = default_journal(source, judge_id or identity)
+    if journal.exists() or (judge_id and not (judge and judge_id == judge.identity)):
+        return journal
+    # Neither a new key, nor the judge_id that a refusal offers, leads to another journal.
+    named = default_journal(source, identity)
+    return named if named.exists() else default_journal(source, conceal(identity, credentials_in(words)))
 
 
 def _check_tables(document: Document) -> None:
