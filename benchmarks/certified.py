@@ -6,7 +6,7 @@ import numpy as np
 
 import tourney
 from benchmarks.common import MATRICES, header, repeat, row
-from tourney.engine.judge import CallError
+from tourney.core.judge import CallError
 from tourney.judges.function import FunctionJudge
 from tourney.models import BradleyTerry, Constant, Cycle, GroupsOfFive, NoSTI
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import tourney
 from benchmarks.common import header, repeat, row
-from tourney.algorithms.approx_prob import approx_prob
+from tourney.algorithms.falahatgar.approx_prob import approx_prob
 from tourney.models import BradleyTerry, Constant, GroupsOfFive, Jigsaw, NoSTI
 
 

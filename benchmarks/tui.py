@@ -26,7 +26,7 @@ CAN_SYNCHRONISE = b"\x1b[?2026;2$y"  # a terminal that says so gets each frame's
 
 def _tournament(algorithm):
     from tourney import Tournament
-    from tourney.engine.budget import Budget
+    from tourney.core.budget import Budget
     from tourney.models import BradleyTerry
 
     model = BradleyTerry(np.random.default_rng(0).normal(size=ITEMS).tolist())

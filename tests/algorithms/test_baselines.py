@@ -10,10 +10,10 @@ from scipy.stats import binom, chisquare
 
 import tourney
 from tests.support import FALSE_ALARM, all_ties, larger, most_failures, noisy
-from tourney.algorithms.copeland import upper_bounds
-from tourney.algorithms.sparse_borda import _sparsely_beaten
-from tourney.algorithms.swiss import _pair_off
-from tourney.engine.events import PhaseBegun
+from tourney.algorithms.bandits.copeland import upper_bounds
+from tourney.algorithms.bandits.sparse_borda import _sparsely_beaten
+from tourney.algorithms.classic.swiss import _pair_off
+from tourney.core.events import PhaseBegun
 from tourney.errors import InputError
 from tourney.models import Constant
 

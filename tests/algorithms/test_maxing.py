@@ -8,9 +8,9 @@ import pytest
 import tourney
 from tests.support import most_failures
 from tourney import events
-from tourney.algorithms.btm_pac import games_needed
-from tourney.algorithms.compare import Level, compare
-from tourney.algorithms.opt_max import prune
+from tourney.algorithms.bandits.btm_pac import games_needed
+from tourney.algorithms.falahatgar.compare import Level, compare
+from tourney.algorithms.falahatgar.opt_max import prune
 from tourney.models import BradleyTerry, Constant, GroupsOfFive, Matrix, NoSTI
 
 pytestmark = pytest.mark.asyncio

@@ -8,9 +8,9 @@ from scipy.stats import binom
 
 import tourney
 from tests.support import FALSE_ALARM, edges, larger, noisy
-from tourney.algorithms.parwis import disruption
-from tourney.algorithms.rl_parwis import ACTIONS, BUNDLED_TABLE, STATES
-from tourney.algorithms.scoreboard import MOST_ITEMS, Scoreboard
+from tourney.algorithms.bhandari.parwis import disruption
+from tourney.algorithms.bhandari.rl_parwis import ACTIONS, BUNDLED_TABLE, STATES
+from tourney.algorithms.shared.scoreboard import MOST_ITEMS, Scoreboard
 from tourney.api.training import _Episode, train_rl_parwis
 from tourney.models import BradleyTerry, Constant
 from tourney.stats.rank_centrality import rank_centrality

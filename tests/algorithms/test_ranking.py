@@ -7,8 +7,8 @@ import pytest
 
 import tourney
 from tests.support import most_failures
-from tourney.algorithms.approx_prob import approx_prob
-from tourney.algorithms.binary_search_ranking import CheckedSearch, Search, rank_check
+from tourney.algorithms.falahatgar.approx_prob import approx_prob
+from tourney.algorithms.falahatgar.binary_search_ranking import CheckedSearch, Search, rank_check
 from tourney.engine.requests import Outcome
 from tourney.models import BradleyTerry, Constant, Cycle, GroupsOfFive, Jigsaw, Staircase
 

@@ -9,9 +9,9 @@ import pytest
 
 import tourney
 from tourney import InputError
-from tourney.api.export import export
+from tourney.api.exporting import export
 
-module = sys.modules["tourney.api.export"]
+module = sys.modules["tourney.api.exporting"]
 NAMES = ["=SUM(A1)", "'=1", "'tis", "-1", "@a", "a;=1", 'a, "b"', "NA", "007", "tie", "a|<b>*", "通义 🚀"]
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tests.support import DATA, needs_data
-from tourney.api.metrics import measure
-from tourney.engine.log import MatchLog
+from tourney.core.log import MatchLog
 from tourney.errors import InputError
 from tourney.formats.matrix import read_matrix
 from tourney.models import BradleyTerry, Constant
+from tourney.simulation.metrics import measure
 
 MATCHES = [(2, 1, 1, 0, 0), (1, 0, 0, 3, 1), (0, 2, 0, 1, 0), (0, 1, 1, 0, 0)]
 

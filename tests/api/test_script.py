@@ -2,9 +2,9 @@ import pytest
 
 import tourney
 from tourney import Tournament, events
-from tourney.api.clock import run_in_virtual_time
-from tourney.api.cues import Cue
+from tourney.core.cues import Cue
 from tourney.models import BradleyTerry, Constant
+from tourney.simulation.clock import run_in_virtual_time
 
 pytestmark = [pytest.mark.asyncio, pytest.mark.looptime]
 

@@ -11,7 +11,7 @@ from scipy.stats import binom
 import tourney
 from tests.support import FALSE_ALARM, all_ties, edges, frozen, larger, noisy
 from tourney import Budget, Item
-from tourney.engine.judge import CallError
+from tourney.core.judge import CallError
 from tourney.models import Constant
 from tourney.stats.rules import Band
 

@@ -10,7 +10,7 @@ import pytest
 import tourney
 from tests.support import most_failures
 from tourney import Budget, Item
-from tourney.engine.judge import CallError
+from tourney.core.judge import CallError
 from tourney.models import Constant
 
 pytestmark = [pytest.mark.asyncio, pytest.mark.looptime]

@@ -16,7 +16,7 @@ import tourney
 from tests.support import edges
 from tourney import Budget, Item
 from tourney.cli import main
-from tourney.engine.judge import Answer, Judge
+from tourney.core.judge import Answer, Judge
 from tourney.fingerprints import ChangedError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -14,8 +14,8 @@ import pytest
 import tourney
 from tests.support import edges, frozen, most_failures
 from tourney import Budget, Item, Tournament
-from tourney.engine.judge import Answer, Judge, Usage
-from tourney.engine.recording import read_recording
+from tourney.core.judge import Answer, Judge, Usage
+from tourney.storage.reading import read_recording
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

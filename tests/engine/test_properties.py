@@ -11,7 +11,7 @@ import pytest
 import tourney
 from tests.support import edges
 from tourney import Budget, Item, Tournament
-from tourney.engine.judge import Answer, CallError, Judge
+from tourney.core.judge import Answer, CallError, Judge
 
 pytestmark = [pytest.mark.asyncio, pytest.mark.looptime]
 

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from tourney.engine.standings import Standings
 from tourney.errors import InputError
+from tourney.results.standings import Standings
 from tourney.stats.tally import Tally
 
 NAMES = ["ash", "birch", "cedar", "oak"]

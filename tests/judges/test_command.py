@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 
 import tourney
-from tourney.engine.judge import CallError, Question, Verdict
+from tourney.core.judge import CallError, Question, Verdict
 from tourney.errors import InputError, JudgeError
 from tourney.judges.command import Command
 

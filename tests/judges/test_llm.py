@@ -14,8 +14,8 @@ import pytest
 
 import tourney
 from tests.judges.chat_server import ChatServer, drips, honest, parts, raw, rules, says, silent
-from tourney.engine.judge import CallError, Question, Usage, Verdict
-from tourney.judges.llm import LLM
+from tourney.core.judge import CallError, Question, Usage, Verdict
+from tourney.judges.llm.judge import LLM
 
 KEY = "sk-made-up-0123456789"
 QUESTION = Question("a", "bb", (), 0)
@@ -235,7 +235,7 @@ def test_a_missing_package_says_how_to_install_it(monkeypatch):
 
 def test_describing_needs_no_key_and_does_not_import_openai():
     code = (
-        "import sys; from tourney.judges.llm import LLM, Question;"
+        "import sys; from tourney.judges.llm.judge import LLM, Question;"
         "LLM('m').describe(Question('a', 'b', (), 0)); print('openai' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -18,8 +18,8 @@ from tests.judges.test_llm import (  # noqa: F401
     server,
     winner,
 )
-from tourney.engine.judge import Usage, Verdict
-from tourney.judges.llm import LLM
+from tourney.core.judge import Usage, Verdict
+from tourney.judges.llm.judge import LLM
 
 FREE = Usage()
 VERDICT = '{"reason": "", "winner": "first"}'

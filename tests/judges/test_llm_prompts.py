@@ -12,7 +12,7 @@ import pytest
 import tourney
 from tests.judges.test_llm import ask, environment, llm, server, winner  # noqa: F401
 from tourney.cli.report import print_preview
-from tourney.judges.llm import LLM
+from tourney.judges.llm.judge import LLM
 
 ROW = {"question": "Q", "answer": "SECRET"}
 URL = "http://127.0.0.1:1/v1"  # never called

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import tourney
-from tourney.engine.judge import Question
+from tourney.core.judge import Question
 from tourney.judges.person import Person
 
 pytestmark = pytest.mark.asyncio

@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from tourney.api.clock import run_in_virtual_time
 from tourney.errors import InputError
 from tourney.scenario import load
+from tourney.simulation.clock import run_in_virtual_time
 
 SURE = """seed = 1
 [model]

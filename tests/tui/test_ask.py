@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 import tourney
-from tourney.engine.judge import Answer
+from tourney.core.judge import Answer
 from tourney.judges.person import Person
 from tourney.tui import ask, presses
 from tourney.tui.ask import AskApp

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 import tourney
-from tourney.engine.judge import Answer, Judge, Verdict
+from tourney.core.judge import Answer, Judge, Verdict
 from tourney.tui.cards import caption, proposed_first
 
 

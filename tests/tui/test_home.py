@@ -8,8 +8,8 @@ from textual.widgets import Input, Select
 import tourney
 from tests.tui.support import matches_snapshot, sees, text_of, until
 from tourney import scenario
-from tourney.api.journals import Launch, journal_folder, recall, remember
 from tourney.models import BradleyTerry
+from tourney.storage.locations import Launch, journal_folder, recall, remember
 from tourney.tui import recent
 from tourney.tui.app import TourneyApp
 from tourney.tui.export import ExportDialog

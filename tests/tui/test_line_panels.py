@@ -9,12 +9,12 @@ from rich.cells import cell_len
 from textual.app import App
 
 from tests.tui.support import matches_snapshot, sees, text_of, until
-from tourney.api.snapshot import Snapshot
-from tourney.engine import events
-from tourney.engine.budget import Budget
-from tourney.engine.duel import ANSWERED, Duel
-from tourney.engine.log import MatchLog
-from tourney.engine.report import JudgeReport
+from tourney.core import events
+from tourney.core.budget import Budget
+from tourney.core.duel import ANSWERED, Duel
+from tourney.core.judge_report import JudgeReport
+from tourney.core.log import MatchLog
+from tourney.results.snapshot import Snapshot
 from tourney.stats.rules import Band
 from tourney.tui.details import ItemDetails, MatchDetails
 from tourney.tui.feed import Feed

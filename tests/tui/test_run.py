@@ -6,9 +6,9 @@ from textual.screen import Screen
 
 from tests.tui.support import matches_snapshot, sees, text_of, until
 from tourney.api.tournament import Tournament
-from tourney.engine.budget import Budget
-from tourney.engine.events import AnchorChanged
-from tourney.engine.judge import Answer, CallError, Judge, Verdict
+from tourney.core.budget import Budget
+from tourney.core.events import AnchorChanged
+from tourney.core.judge import Answer, CallError, Judge, Verdict
 from tourney.models import BradleyTerry
 from tourney.scenario import load
 from tourney.tui import sources

@@ -8,7 +8,7 @@ from textual.app import App
 
 from tests.tui.support import matches_snapshot, sees, text_of, until
 from tourney import Tournament
-from tourney.engine.events import Eliminated
+from tourney.core.events import Eliminated
 from tourney.models import BradleyTerry
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
 from tourney.tui.scenes.bracket import Bracket

@@ -63,8 +63,12 @@ def algorithm(name: str, *, goals: tuple[str, ...] = ("winner",), **traits: Any)
 
 @functools.cache
 def registry() -> dict[str, Algorithm]:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        importlib.import_module(f"{__package__}.{module.name}")
+    """Every algorithm of every family. A family is one algorithm, or has a module for each."""
+    for family in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        package = importlib.import_module(f"{__package__}.{family.name}")
+        if family.ispkg and family.name not in _REGISTRY:
+            for module in pkgutil.iter_modules(package.__path__):
+                importlib.import_module(f"{package.__name__}.{module.name}")
     return dict(sorted(_REGISTRY.items()))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tourney.algorithms.certified import share
 from tourney.algorithms.certified.cost import duels_needed
-from tourney.api.settings import DEFAULTS, Settings, places
+from tourney.core.settings import DEFAULTS, Settings, places
 from tourney.errors import InputError
 
 

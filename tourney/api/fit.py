@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tourney.algorithms import registry
-from tourney.engine.standings import ELO_POINTS, Standings
 from tourney.errors import InputError, suggest
+from tourney.results.standings import ELO_POINTS, Standings
 from tourney.stats.arrays import Bools
 from tourney.stats.bradley_terry import Z95, Fit, bradley_terry
 from tourney.stats.rank_centrality import log_rank_centrality

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from tourney.api.cues import check, schedule
-from tourney.api.journals import open_store
-from tourney.api.settings import Settings, choose_algorithm, choose_parameters, places
+from tourney.core.budget import Budget, default_duels
+from tourney.core.cues import check, schedule
+from tourney.core.items import Roster, as_item
+from tourney.core.judge import FunctionPerformer, Judge, Performer
+from tourney.core.settings import Settings, choose_algorithm, choose_parameters, places
 from tourney.engine.broker import Broker
-from tourney.engine.budget import Budget, default_duels
-from tourney.engine.dispatcher import CallPolicy
-from tourney.engine.items import Roster, as_item
-from tourney.engine.judge import FunctionPerformer, Judge, Performer
-from tourney.engine.keys import digest
-from tourney.engine.script import Script
+from tourney.engine.calls.dispatcher import CallPolicy
 from tourney.errors import InputError
 from tourney.fingerprints import Source, Watcher
 from tourney.judges.command import Command
 from tourney.judges.function import FunctionJudge
-from tourney.judges.model import ModelJudge
 from tourney.models import Model
 from tourney.models.shifted import Shifted
+from tourney.simulation.judge import ModelJudge
+from tourney.simulation.script import Script
+from tourney.storage.keys import digest
+from tourney.storage.locations import open_store
 
 Items = Model | Iterable[Any] | Mapping[Any, Any]
 

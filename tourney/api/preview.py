@@ -7,8 +7,8 @@ from typing import Any
 from tourney.api.estimate import estimate
 from tourney.api.plan import Items, Plan
 from tourney.api.tournament import Tournament
-from tourney.engine.items import Item, Roster
-from tourney.engine.judge import Answer, Judge, Question
+from tourney.core.items import Item, Roster
+from tourney.core.judge import Answer, Judge, Question
 from tourney.errors import JudgeError
 from tourney.models import BradleyTerry, Constant
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tourney.api.journals import PathLike
-from tourney.api.snapshot import Snapshot
-from tourney.engine.budget import Budget, Ledger
-from tourney.engine.events import CallFailed, SetAside
-from tourney.engine.log import MatchLog
-from tourney.engine.recording import read_recording
-from tourney.engine.report import JudgeReport
-from tourney.engine.story import Story
+from tourney.core.budget import Budget, Ledger
+from tourney.core.events import CallFailed, SetAside
+from tourney.core.judge_report import JudgeReport
+from tourney.core.log import MatchLog
+from tourney.core.state import Story
+from tourney.results.snapshot import Snapshot
+from tourney.storage.locations import PathLike
+from tourney.storage.reading import read_recording
 
 
 class Replay:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.api.guarantee import assess
-from tourney.api.metrics import Metrics, complete_order, fit_standings, measure
 from tourney.api.plan import Plan
-from tourney.api.summary import summarise
-from tourney.api.truth import is_correct
+from tourney.core.events import SetAside
 from tourney.engine.broker import Broker
 from tourney.engine.clarity import CLEAR
-from tourney.engine.events import SetAside
-from tourney.engine.standings import Row, Standings
+from tourney.reports.guarantee import assess
+from tourney.reports.summary import summarise
+from tourney.results.standings import Row, Standings
+from tourney.simulation.metrics import Metrics, complete_order, fit_standings, measure
+from tourney.simulation.truth import is_correct
 from tourney.stats.arrays import Floats
 from tourney.stats.chances import chance_of_best
 from tourney.stats.signal import has_signal

@@ -10,9 +10,9 @@ import anyio
 
 from tourney.api.plan import Items, Plan
 from tourney.api.result import Result
-from tourney.api.snapshot import Snapshot
-from tourney.engine.events import Event, RunEnded
+from tourney.core.events import Event, RunEnded
 from tourney.errors import InputError, JournalError
+from tourney.results.snapshot import Snapshot
 from tourney.stats.arrays import Ints
 from tourney.stats.metrics import true_ranks
 
@@ -22,7 +22,7 @@ _EVENTS_A_TURN = 200
 class Tournament:
     """One run. It starts on entering `async with`, and leaving the block stops it.
 
-    The keywords are the fields of `tourney.api.settings.Settings`, and the algorithm's own parameters.
+    The keywords are the fields of `tourney.core.settings.Settings`, and the algorithm's own parameters.
     """
 
     def __init__(

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tourney.algorithms.rl_parwis import ACTIONS, STATES, State, follow, greedy
-from tourney.algorithms.scoreboard import Scoreboard
+from tourney.algorithms.bhandari.rl_parwis import ACTIONS, STATES, State, follow, greedy
+from tourney.algorithms.shared.scoreboard import Scoreboard
 from tourney.api.calls import winner
 from tourney.engine.arena import Arena
 from tourney.models import BradleyTerry

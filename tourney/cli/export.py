@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tourney.api.export import export
+from tourney.api.exporting import export
 from tourney.cli.fit import fit_options
 from tourney.cli.terminal import Exit, complain
 

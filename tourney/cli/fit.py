@@ -11,9 +11,9 @@ from rich.text import Text
 from tourney.api.fit import fit
 from tourney.cli.parser import LOG_COLUMNS
 from tourney.cli.terminal import Exit, print_json
-from tourney.engine.standings import Row, to_elo
 from tourney.errors import InputError
-from tourney.formats.export import UNSETTLED
+from tourney.formats.writers import UNSETTLED
+from tourney.results.standings import Row, to_elo
 from tourney.text import printable
 
 

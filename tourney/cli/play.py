@@ -7,8 +7,6 @@ from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from tourney.api.clock import run_in_virtual_time
-from tourney.api.journals import Launch, remember
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.cli.interrupts import on_interrupt
@@ -18,6 +16,8 @@ from tourney.cli.terminal import Exit, complain, has_screen, print_json
 from tourney.errors import InputError, TourneyError
 from tourney.judges.person import Person
 from tourney.scenario import Scenario
+from tourney.simulation.clock import run_in_virtual_time
+from tourney.storage.locations import Launch, remember
 from tourney.text import counted
 
 

@@ -7,9 +7,9 @@ import sys
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
 from tourney.cli.terminal import complain
+from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 
 REDRAW_SECONDS = 0.1

@@ -7,9 +7,9 @@ from tourney.cli.parser import refuse, settings
 from tourney.cli.play import play
 from tourney.cli.single import single_run
 from tourney.cli.terminal import Exit, has_screen
-from tourney.engine.recording import is_journal
 from tourney.errors import InputError
 from tourney.scenario import read_document
+from tourney.storage.reading import is_journal
 
 
 def main(options: Namespace) -> Exit:

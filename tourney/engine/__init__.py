@@ -1,5 +1,4 @@
-"""The actors, the broker between them and an algorithm, and the record of a run."""
+"""Running an algorithm: the broker, the arena that the algorithm sees, and the items as actors.
 
-from tourney.engine import events
-
-__all__ = ["events"]
+It may use `core`, `storage` and `results`. It knows no particular algorithm, judge or model, and prints nothing.
+"""

@@ -10,10 +10,10 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from tourney.engine.items import Roster
-from tourney.engine.judge import SLOW_SECONDS, CallError, Performer
-from tourney.engine.limiter import CallLimiter
-from tourney.engine.run_store import RunStore
+from tourney.core.items import Roster
+from tourney.core.judge import SLOW_SECONDS, CallError, Performer
+from tourney.engine.calls.limiter import CallLimiter
+from tourney.storage.run_store import RunStore
 
 
 class Actor:

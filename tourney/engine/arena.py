@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tourney.engine.budget import Ledger, default_duels
-from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun, Placed
-from tourney.engine.fibers import Fibers
+from tourney.core.budget import Ledger, default_duels
+from tourney.core.events import AnchorChanged, Eliminated, Event, PhaseBegun, Placed
+from tourney.core.state import Story
 from tourney.engine.pacer import Pacer
-from tourney.engine.questions import Questions
 from tourney.engine.requests import Fork, Match, Outcome, Round, Totals
-from tourney.engine.story import Story
+from tourney.engine.sampler import Questions
+from tourney.engine.scheduler import Fibers
 from tourney.errors import AlgorithmError
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.rules import Rule

@@ -12,27 +12,27 @@ from typing import Any
 import anyio
 import numpy as np
 
+from tourney.core.budget import UNLIMITED, Budget, Ledger, default_duels
+from tourney.core.events import Restarted, RunEnded
+from tourney.core.items import Roster
+from tourney.core.judge import Odds
+from tourney.core.judge_report import JudgeReport
+from tourney.core.log import SCORES, MatchLog
+from tourney.core.state import Story
+from tourney.core.streams import Streams
 from tourney.engine.arena import Arena, Concede
-from tourney.engine.budget import UNLIMITED, Budget, Ledger, default_duels
+from tourney.engine.calls.dispatcher import CallPolicy, Dispatcher
 from tourney.engine.clarity import is_clear
-from tourney.engine.dispatcher import CallPolicy, Dispatcher
-from tourney.engine.events import Restarted, RunEnded
-from tourney.engine.fibers import Fibers
-from tourney.engine.items import Roster
-from tourney.engine.judge import Odds
 from tourney.engine.live import LivePlay
-from tourney.engine.log import SCORES, MatchLog
 from tourney.engine.pacer import Pacer
-from tourney.engine.questions import Questions
-from tourney.engine.report import JudgeReport
 from tourney.engine.requests import Match
-from tourney.engine.run_store import RunStore
-from tourney.engine.script import Script
-from tourney.engine.simulated import SimulatedPlay
-from tourney.engine.story import Story
-from tourney.engine.streams import Streams
+from tourney.engine.sampler import Questions
+from tourney.engine.scheduler import Fibers
 from tourney.errors import AlgorithmError, TourneyError
+from tourney.simulation.script import Script
+from tourney.simulation.whole_matches import SimulatedPlay
 from tourney.stats.arrays import Floats
+from tourney.storage.run_store import RunStore
 
 _TURN = 0.002  # seconds of work after which the event loop gets a turn
 _CLEAN_UP = 5.0  # seconds that a judge may take to close

@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tourney.engine.budget import Ledger
-from tourney.engine.dispatcher import Dispatcher
-from tourney.engine.duel import ANSWERED, PENDING, SKIPPED, Duel
-from tourney.engine.events import Event, SetAside
-from tourney.engine.fibers import Reply, join
-from tourney.engine.log import SCORES, MatchLog
-from tourney.engine.questions import Drawn, Questions
+from tourney.core.budget import Ledger
+from tourney.core.duel import ANSWERED, PENDING, SKIPPED, Duel
+from tourney.core.events import Event, SetAside
+from tourney.core.log import SCORES, MatchLog
+from tourney.engine.calls.dispatcher import Dispatcher
 from tourney.engine.requests import Match, Outcome, Round, Totals
+from tourney.engine.sampler import Drawn, Questions
+from tourney.engine.scheduler import Reply, join
 from tourney.stats.rules import Band, Rule
 
 _WINDOW = 4  # calls issued for each worker, so that one slow call leaves the others busy

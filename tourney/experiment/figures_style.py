@@ -12,8 +12,8 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tourney.formats.export import replacing
-from tourney.formats.picture import fonts_for, label_of
+from tourney.formats.writers import replacing
+from tourney.reports.picture import fonts_for, label_of
 
 WIDTH = 6.8  # inches: the text of a two-column paper
 # Okabe and Ito's colours without their faint yellow, then three of Tol's.

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 
-from tourney.engine.keys import digest
 from tourney.errors import InputError
 from tourney.experiment.store import StoredCell, cell_and_run
 from tourney.models import Model
@@ -14,6 +13,7 @@ from tourney.scenario import Cell, Document, Origin, assemble, cells
 from tourney.scenario.checks import one_of
 from tourney.scenario.expect import describe
 from tourney.scenario.schema import MOST_RUNS, ExperimentTable
+from tourney.storage.keys import digest
 
 LONGEST_DEFAULT_CURVE = 1000  # duels; tracing can cost a fit after every match
 

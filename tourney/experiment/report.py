@@ -14,7 +14,7 @@ from rich.text import Text
 from tourney.experiment.report_summary import Group, Summary, groups
 from tourney.experiment.report_tables import Sheet, facts, further_sheets, legend, main_sheets, notes
 from tourney.experiment.store import Results
-from tourney.formats.export import markdown_text, replacing, write_csv
+from tourney.formats.writers import markdown_text, replacing, write_csv
 from tourney.stats.comparison import Estimate
 from tourney.text import printable
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from tourney.errors import InputError, TourneyError, suggest
 from tourney.experiment.curves import Sums, averages
-from tourney.formats.export import replacing, write_csv
+from tourney.formats.writers import replacing, write_csv
 
 FORMAT = 1
 MANIFEST, DATABASE, TABLE = "manifest.json", "runs.sqlite", "runs.csv"

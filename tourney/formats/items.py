@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tourney.engine.items import Item
+from tourney.core.items import Item
 from tourney.errors import suggest
 from tourney.formats.entries import NAME_COLUMNS, VALUE_COLUMNS, Entry, folded, is_number, read_entries
 from tourney.formats.files import as_text, file_error

@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.engine.log import SCORES
-from tourney.engine.recording import is_journal, read_recording
+from tourney.core.log import SCORES
 from tourney.errors import InputError, suggest
 from tourney.formats.columns import Columns, read_columns
-from tourney.formats.export import name_from_cell
 from tourney.formats.files import extension, file_error
 from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
 from tourney.formats.log import Log, Match
 from tourney.formats.outcomes import State, define_duels
+from tourney.formats.writers import name_from_cell
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
+from tourney.storage.reading import is_journal, read_recording
 from tourney.text import counted, printable
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""Every kind of judge, behind the one protocol of `tourney.engine.judge`."""
+"""Every kind of judge, behind the one protocol of `tourney.core.judge`."""

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import anyio
 
-from tourney.engine.judge import Answer, CallError, Judge, Question, Verdict, off_loop
+from tourney.core.judge import Answer, CallError, Judge, Question, Verdict, off_loop
 from tourney.errors import InputError
 from tourney.redact import conceal, environment_secrets, secrets_in
 from tourney.text import printable

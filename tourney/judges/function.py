@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tourney.engine.items import names_itself
-from tourney.engine.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop
+from tourney.core.items import names_itself
+from tourney.core.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop
 from tourney.errors import InputError, JudgeError
 from tourney.fingerprints import function_name, secrets_of
 from tourney.redact import conceal, environment_secrets

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tourney.engine.judge import Answer, Judge, Question, Usage, Verdict
+from tourney.core.judge import Answer, Judge, Question, Usage, Verdict
 from tourney.errors import InputError
 
 

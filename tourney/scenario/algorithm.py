@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from tourney.algorithms import registry
 from tourney.algorithms.catalog import Play
-from tourney.api.settings import Settings
+from tourney.core.settings import Settings
 from tourney.errors import InputError
 from tourney.scenario.checks import checked, extended, one_of
 from tourney.scenario.code import load_function

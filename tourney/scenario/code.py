@@ -8,8 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tourney.engine.keys import digest
 from tourney.errors import InputError, suggest
+from tourney.storage.keys import digest
 
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:

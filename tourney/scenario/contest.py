@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tourney.engine.items import Item
-from tourney.engine.judge import Judge
+from tourney.core.items import Item
+from tourney.core.judge import Judge
 from tourney.errors import InputError
 from tourney.formats.files import read_text
 from tourney.formats.items import read_cases, read_items
 from tourney.judges.command import Command
 from tourney.judges.function import FunctionJudge
-from tourney.judges.llm import LLM
+from tourney.judges.llm.judge import LLM
 from tourney.judges.person import Person
 from tourney.scenario.code import load_function
 from tourney.scenario.schema import CasesTable, ItemsTable, JudgeTable

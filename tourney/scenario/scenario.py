@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tourney.api.cues import Cue
-from tourney.api.journals import default_journal
 from tourney.api.preview import Preview, preview
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
-from tourney.engine.budget import Budget
-from tourney.engine.items import Item
-from tourney.engine.judge import Judge
+from tourney.core.budget import Budget
+from tourney.core.cues import Cue
+from tourney.core.items import Item
+from tourney.core.judge import Judge
 from tourney.errors import InputError
 from tourney.judges.command import Command
 from tourney.models import Model
@@ -25,6 +24,7 @@ from tourney.scenario.expect import check_expectations, unmet
 from tourney.scenario.files import read_document
 from tourney.scenario.model import build_model
 from tourney.scenario.schema import CallsTable, Document, ExpectTable, is_experiment
+from tourney.storage.locations import default_journal
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from textual.widgets import Footer, ProgressBar, Static
 
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
-from tourney.engine.judge import Question, Verdict
+from tourney.core.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person
 from tourney.text import counted, printable

@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.standings import Row
+from tourney.results.snapshot import Snapshot
+from tourney.results.standings import Row
 from tourney.text import printable
 
 SHORT = 120  # characters in a title, as against a text to read

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from tourney.engine.standings import Row
+from tourney.results.standings import Row
 from tourney.text import printable
 
 COLUMNS = ("#", "Item", "Score", "Interval", "Best", "Won", "Lost", "Tied")

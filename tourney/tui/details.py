@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.duel import Duel
+from tourney.core.duel import Duel
+from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame
 from tourney.tui.line_panel import Line, LinePanel, fit

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, OptionList, Static
 
-from tourney.api.export import FORMATS, export
+from tourney.api.exporting import FORMATS, export
 from tourney.api.result import Result
 from tourney.errors import TourneyError
 from tourney.text import printable

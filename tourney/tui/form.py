@@ -15,7 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Footer, Input, Label, Select, Static
 
 from tourney.algorithms import registry
-from tourney.api.settings import DEFAULTS, GOALS
+from tourney.core.settings import DEFAULTS, GOALS
 from tourney.errors import TourneyError
 from tourney.formats import model_kinds
 from tourney.scenario import Document

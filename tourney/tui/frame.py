@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.standings import Standings
+from tourney.results.snapshot import Snapshot
+from tourney.results.standings import Standings
 from tourney.stats.arrays import Ints
 
 

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tourney.api.snapshot import Snapshot
+from tourney.results.snapshot import Snapshot
 from tourney.text import printable
 from tourney.tui.frame import Frame
 

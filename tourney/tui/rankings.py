@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 
-from tourney.api.metrics import complete_order
-from tourney.engine.standings import Standings
+from tourney.results.standings import Standings
+from tourney.simulation.metrics import complete_order
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
 from tourney.tui.line_panel import Line, fit

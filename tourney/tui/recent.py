@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from tourney.api.journals import Launch, journal_folder, recall
+from tourney.storage.locations import Launch, journal_folder, recall
 
 _MOST = 50
 

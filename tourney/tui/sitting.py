@@ -7,13 +7,13 @@ from pathlib import Path
 
 import anyio
 
-from tourney.api.journals import undo
 from tourney.api.result import Result
-from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
-from tourney.engine.judge import Question, Verdict
+from tourney.core.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person
+from tourney.results.snapshot import Snapshot
+from tourney.storage.locations import undo
 
 
 class Sitting:

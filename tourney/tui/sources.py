@@ -9,15 +9,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from tourney.api.journals import PathLike
 from tourney.api.replay import Replay
 from tourney.api.result import Result
-from tourney.api.snapshot import Snapshot
 from tourney.api.tournament import Tournament
-from tourney.engine.events import AnchorChanged, Scripted
-from tourney.engine.standings import Standings
+from tourney.core.events import AnchorChanged, Scripted
 from tourney.errors import TourneyError
+from tourney.results.snapshot import Snapshot
+from tourney.results.standings import Standings
 from tourney.stats.arrays import Ints
+from tourney.storage.locations import PathLike
 from tourney.text import counted
 from tourney.tui.frame import Frame
 

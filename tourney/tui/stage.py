@@ -12,7 +12,7 @@ from textual.geometry import Offset, Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from tourney.engine.events import Restarted
+from tourney.core.events import Restarted
 from tourney.tui.frame import Frame
 from tourney.tui.scenes.bracket import Bracket
 from tourney.tui.scenes.contenders import Contenders

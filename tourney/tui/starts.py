@@ -10,12 +10,12 @@ from typing import Any
 from textual.screen import Screen
 
 from tourney.algorithms import registry
-from tourney.api.journals import Launch, remember
 from tourney.api.tournament import Tournament
 from tourney.errors import InputError
 from tourney.judges.person import Person
 from tourney.scenario import Document, Origin, assemble
 from tourney.scenario.checks import naming
+from tourney.storage.locations import Launch, remember
 from tourney.tui.ask import AskScreen
 from tourney.tui.race import FEWEST, MOST, RaceScreen
 from tourney.tui.run import RunScreen

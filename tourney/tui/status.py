@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.events import CallFailed
+from tourney.core.events import CallFailed
+from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.sources import ReplaySource, Source
 

@@ -1,7 +1,7 @@
 """Where each item stands in the algorithm's eyes, as its events tell."""
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.events import Eliminated, PhaseBegun, Placed, Restarted
+from tourney.core.events import Eliminated, PhaseBegun, Placed, Restarted
+from tourney.results.snapshot import Snapshot
 
 
 class Statuses:

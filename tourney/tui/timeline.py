@@ -2,8 +2,7 @@
 
 from array import array
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.events import (
+from tourney.core.events import (
     AnchorChanged,
     CallFailed,
     Event,
@@ -13,6 +12,7 @@ from tourney.engine.events import (
     Scripted,
     SetAside,
 )
+from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
 from tourney.tui.line_panel import Line, record, short

@@ -9,9 +9,9 @@ import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
-from tourney.api.snapshot import Snapshot
-from tourney.engine.events import PhaseBegun, Restarted, Weighed
-from tourney.engine.walks import Walk
+from tourney.core.events import PhaseBegun, Restarted, Weighed
+from tourney.results.snapshot import Snapshot
+from tourney.results.walks import Walk
 from tourney.stats.arrays import Ints
 from tourney.text import counted
 from tourney.tui.braille import Curve, plot

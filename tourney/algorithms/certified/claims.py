@@ -6,8 +6,8 @@ import numpy as np
 
 from tourney.algorithms.certified.declare import Declared
 from tourney.algorithms.certified.record import Record, fill_workers
+from tourney.core.events import Progress, Weighed
 from tourney.engine.arena import Arena, Concede
-from tourney.engine.events import Progress, Weighed
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.evidence import Chances, clearing
 

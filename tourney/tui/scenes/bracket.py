@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tourney.engine.events import Eliminated, Event, PhaseBegun
+from tourney.core.events import Eliminated, Event, PhaseBegun
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.round import Round, is_round
 from tourney.tui.scenes.scene import Line, Scene, Span, brief, fit, gap

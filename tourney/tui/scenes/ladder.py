@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tourney.engine.events import AnchorChanged, Eliminated, Event, PhaseBegun
+from tourney.core.events import AnchorChanged, Eliminated, Event, PhaseBegun
 from tourney.text import counted, printable
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.scene import Line, Scene, Span, bar, brief, clip, gap, heading

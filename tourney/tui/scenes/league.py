@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tourney.engine.events import Event, PhaseBegun
+from tourney.core.events import Event, PhaseBegun
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.round import Round, is_round
 from tourney.tui.scenes.scene import Line, Scene, Span, fit, gap, heading, score

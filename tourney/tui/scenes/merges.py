@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from tourney.engine.events import Event, Merged, PhaseBegun
+from tourney.core.events import Event, Merged, PhaseBegun
 from tourney.text import counted
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.scene import Line, Playing, Scene, Span, bar, fit, gap, heading, score

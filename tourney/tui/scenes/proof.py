@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 
-from tourney.engine.events import Event, PhaseBegun, Progress, Weighed
+from tourney.core.events import Event, PhaseBegun, Progress, Weighed
 from tourney.text import counted, printable
 from tourney.tui.scenes.scene import Line, Scene, Span, bar, clip, fit, gap, heading, score
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tourney.engine.events import PhaseBegun
-from tourney.engine.log import MatchLog
+from tourney.core.events import PhaseBegun
+from tourney.core.log import MatchLog
 
 
 def is_round(phase: PhaseBegun) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from tourney.engine.events import Event
+from tourney.core.events import Event
 from tourney.text import printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
 

@@ -1,0 +1,1 @@
+"""Dueling-bandit algorithms from other papers."""

@@ -1,0 +1,1 @@
+"""The algorithms of Bhandari's study of PARWiS, and its baselines."""

@@ -1,0 +1,60 @@
+"""Random pairs, with a fair answer or a blind one."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tourney.algorithms.catalog import algorithm
+from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.engine.arena import Arena, Concede
+from tourney.stats.arrays import Ints
+from tourney.stats.rank_centrality import rank_centrality
+
+
+@algorithm(
+    "random",
+    goals=("winner", "top", "rank"),
+    open_ended=True,
+    source="Negahban, Oh and Shah, NeurIPS 2012",
+)
+async def random_pairs(arena: Arena) -> None:
+    """Pairs are drawn at random, and Rank Centrality ranks the items.
+
+    It is regularised by a dummy item, as in PARWiS. Pairs that play side by side are all different.
+    """
+    await _play(arena, lambda board: board.order(rank_centrality(board.wins)))
+
+
+@algorithm(
+    "blind",
+    goals=("winner", "top", "rank"),
+    open_ended=True,
+    source="Bhandari, the dueling-bandit package",
+)
+async def blind(arena: Arena) -> None:
+    """Pairs are drawn at random and so is the answer: a floor for comparisons, of no other use.
+
+    This is Bhandari's Random. It names the best item one time in n, whatever it sees.
+    """
+    arena.propose(arena.items)
+    if arena.deterministic or arena.n == 1:
+        return await _play(arena, lambda _: np.array(arena.items))
+    while True:  # no result changes anything, so the duels can go out together
+        a, step = arena.rng.integers([[0], [1]], arena.n, size=(2, 4 * arena.n))
+        await arena.round(a, (a + step) % arena.n)
+
+
+async def _play(arena: Arena, rank: Callable[[Scoreboard], Ints]) -> None:
+    if arena.n == 1:
+        return
+    board = Scoreboard(arena)
+    i, j = np.triu_indices(arena.n, 1)
+
+    async def play(pair: int) -> None:
+        await board.duel(i[pair], j[pair])
+        arena.propose(rank(board))
+
+    while len(pairs := board.open[i, j].nonzero()[0]):
+        drawn = arena.rng.choice(pairs, min(arena.concurrency, len(pairs)), replace=False)
+        await arena.gather(*map(play, drawn))
+    raise Concede("exhausted", "The judge has answered every question.")

@@ -1,0 +1,100 @@
+"""Multisort."""
+
+import numpy as np
+
+from tourney.algorithms.catalog import algorithm
+from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.engine.arena import Arena, Concede
+from tourney.stats.arrays import Bools
+
+_ABOVE, _PIVOT, _BELOW, _UNASKED = -1, 0, 1, 2
+
+
+@algorithm(
+    "multisort",
+    goals=("winner", "top", "rank"),
+    open_ended=True,
+    source="Maystre and Grossglauser, ICML 2017",
+)
+async def multisort(arena: Arena) -> None:
+    """Quicksort again and again, one duel a comparison, and let the sorts vote on each pair.
+
+    It follows duelpy and the PARWiS authors' code, but every duel is charged. Coins finish the sort
+    that is under way. Once a deterministic judge has no more to say on a pair, its majority stands.
+    """
+    if arena.n == 1:
+        return
+    sorts = _Sorts(arena)
+    try:
+        await sorts.repeat()
+    finally:
+        sorts.catch_up(1)
+
+
+class _Sorts:
+    def __init__(self, arena: Arena) -> None:
+        self.arena = arena
+        self.board = Scoreboard(arena)
+        self.unproposed = 0
+        self.votes = np.zeros((arena.n, arena.n), dtype=np.int64)
+        """`votes[i, j]` counts the finished sorts that put i above j."""
+        self.place = np.zeros(arena.n, dtype=np.int64)
+        """The highest place that each item can still take in this sort."""
+        self.side = np.full(arena.n, _PIVOT)
+        """Where each item stands in the partition that is under way."""
+
+    def catch_up(self, duels: int) -> None:
+        if self.unproposed >= duels:
+            self._propose(self._outranks())
+
+    async def repeat(self) -> None:
+        sorts = 0
+        while True:
+            sorts += 1
+            self.arena.phase(f"sort {sorts}")
+            spent = self.arena.spent
+            await self._quicksort()
+            if self.arena.spent == spent:
+                raise Concede("exhausted", "A whole sort needed no new answer from the judge.")
+            self.votes += self._outranks()
+            self._propose(0)
+
+    async def _quicksort(self) -> None:
+        self.place[:] = 0
+        blocks = [np.array(self.arena.items)]
+        while blocks:
+            block = blocks.pop()
+            pivot = block[self.arena.rng.integers(len(block))]
+            others = block[block != pivot]
+            self.side[others] = _UNASKED
+            await self.arena.gather(*(self._compare(item, pivot) for item in others))
+            above, below = (others[self.side[others] == side] for side in (_ABOVE, _BELOW))
+            self.side[others] = _PIVOT
+            self.place[pivot] += len(above)
+            self.place[below] += len(above) + 1
+            blocks += [part for part in (below, above) if len(part) > 1]
+
+    async def _compare(self, item: int, pivot: int) -> None:
+        board = self.board
+        if board.open[item, pivot]:
+            self.side[item] = _ABOVE if await board.duel(item, pivot) == item else _BELOW
+            self.unproposed += 1
+            self.catch_up(
+                max(1, (self.arena.n // 100) ** 2)
+            )  # an answer costs O(n²), so many items get fewer
+        else:
+            item_leads = board.argmax(board.wins[[item, pivot], [pivot, item]]) == 0
+            self.side[item] = _ABOVE if item_leads else _BELOW
+
+    def _outranks(self) -> Bools:
+        """Whether i is above j in this sort, if coins finish it. They leave each block in random order."""
+        coins, lots = self.arena.rng.random((2, self.arena.n))
+        side = np.where(self.side == _UNASKED, np.where(coins < 0.5, _ABOVE, _BELOW), self.side)
+        depth = 3 * self.place + side + lots
+        outranks: Bools = depth[:, None] < depth
+        return outranks
+
+    def _propose(self, unfinished: Bools | int) -> None:
+        self.unproposed = 0
+        votes = self.votes + unfinished
+        self.arena.propose(self.board.order(np.sign(votes - votes.T).sum(axis=1)))

@@ -1,0 +1,1 @@
+"""Pieces that several families of algorithms use. None of them is an algorithm."""

@@ -1,0 +1,219 @@
+"""`tourney.export`: matches, standings, the multigraph or a picture, by the extension of the file."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any
+
+from tourney.api.fit import FitResult, fit
+from tourney.api.result import Result
+from tourney.core.duel import Duel
+from tourney.core.log import SCORES, MatchLog
+from tourney.errors import InputError, suggest
+from tourney.formats import writers
+from tourney.formats.files import file_error
+from tourney.reports.picture import write_picture
+from tourney.results.standings import Row
+from tourney.stats.tally import Tally
+from tourney.storage.reading import Recording, is_journal, read_recording
+
+FORMATS = {
+    ".csv": ("matches", "standings"),
+    ".jsonl": ("matches", "standings"),
+    ".graphml": ("matches",),
+    ".md": ("standings",),
+    ".png": ("standings",),
+    ".svg": ("standings",),
+}
+"""What each extension can hold."""
+MOST_DUELS = 10_000_000
+"""Totals are expanded to one row a duel only up to here."""
+MOST_EDGES = 1_000_000
+
+_DUELS = ("left", "right", "winner", "case", "reason")
+_COUNTS = ("model_a", "model_b", "wins_a", "wins_b", "ties")
+_SIDES = ("left", "right", "tie")
+_SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
+_NO_SIGNAL = "No signal: these duels cannot be told from coin tosses."
+
+
+def export(source: Any, out: str | os.PathLike[str], what: str | None = None, **options: Any) -> list[str]:
+    """Write `source` to `out`, and return what the user should know about the file, in sentences.
+
+    `source` is a Result, a fit, or anything that `tourney.fit` reads, with its `options`.
+    `what` is "matches" or "standings"; by default the name of the file decides.
+    """
+    out = Path(out)
+    suffix = out.suffix.lower()
+    what = _content(out, what)
+    data = _Source(source, options)
+    _check_target(out, data.path)
+    with writers.replacing(out) as draft:
+        if what == "standings":
+            return _write_standings(*data.standings(), draft, suffix)
+        if suffix == ".graphml":
+            return _write_graph(data, draft)
+        return _write_matches(data, draft, suffix)
+
+
+class _Source:
+    """A run's record or a fitted log. Nothing is read until it is needed."""
+
+    def __init__(self, source: Any, options: dict[str, Any]) -> None:
+        if options and isinstance(source, Result | FitResult):
+            raise InputError(f"{next(iter(options))}= is for reading a log, not a result. Leave it out.")
+        self._source, self._options = source, options
+        path = source.log.path if isinstance(source, FitResult) else source
+        self.path = Path(path) if isinstance(path, str | os.PathLike) else None
+
+    @cached_property
+    def fitted(self) -> FitResult:
+        return self._source if isinstance(self._source, FitResult) else fit(self._source, **self._options)
+
+    @cached_property
+    def recording(self) -> Recording | None:
+        if isinstance(self._source, FitResult):  # its journal may have grown since the fit
+            return None
+        return read_recording(self.path) if self.path and is_journal(self.path) else None
+
+    @property
+    def run(self) -> tuple[Sequence[str], MatchLog] | None:
+        if isinstance(self._source, Result):
+            return self._source._names, self._source._log
+        return (self.recording.names, self.recording.log) if self.recording else None
+
+    def standings(self) -> tuple[list[Row], list[str], set[str]]:
+        """The rows, the notes on them, and the names of the unsettled items."""
+        if isinstance(self._source, Result):
+            warning = [] if self._source.signal else [_NO_SIGNAL]
+            return list(self._source.standings), warning + self._source.standings.notes, set()
+        return list(self.fitted), self.fitted.notes, set(self.fitted.unsettled)
+
+    def totals(self) -> tuple[Sequence[str], Tally]:
+        if isinstance(self._source, Result):
+            return self._source._names, self._source._log.evidence()
+        return self.fitted.log.names, self.fitted.log.tally
+
+    @property
+    def seated(self) -> bool:
+        if isinstance(self._source, Result):
+            return self._source._log.asked or not len(self._source._log)
+        return self.recording is not None or self.fitted.log.seated
+
+    def duels(self) -> Iterable[Sequence[Any]]:
+        """The duels that the standings rest on, each as far as `_DUELS` is known."""
+        if isinstance(self._source, Result):
+            names, log = self._source._names, self._source._log
+            totals = Tally(log.n, *log.history.T) if log.asked else log.evidence()
+            return chain(_expanded(names, totals), _asked(names, list(log.duels())))
+        if self.recording:
+            return _asked(self.recording.names, self.recording.answers)
+        return chain.from_iterable(self.fitted.log.matches())
+
+
+def _content(out: Path, what: str | None) -> str:
+    held = FORMATS.get(out.suffix.lower())
+    if held is None:
+        raise file_error(
+            out, f"The extension chooses the format. End the name in one of {', '.join(FORMATS)}."
+        )
+    if what is None:
+        return held[-1] if "standings" in out.name.lower() else held[0]
+    if what not in ("matches", "standings"):
+        raise InputError(f"what is {what!r}. {suggest(str(what), ('matches', 'standings'))}")
+    if what not in held:
+        others = ", ".join(suffix for suffix, contents in FORMATS.items() if what in contents)
+        raise file_error(out, f"This format cannot hold {what}. End the name in one of {others}.")
+    return what
+
+
+def _check_target(out: Path, source: Path | None) -> None:
+    try:
+        target = out.stat()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise file_error(out, f"{error.strerror}. Give another path.") from None
+    if source and source.exists() and os.path.samestat(target, source.stat()):
+        raise file_error(out, "This is the input, which an export never overwrites. Give another path.")
+    if not out.is_file():
+        raise file_error(out, "This is not a plain file. Give another path.")
+    if is_journal(out):
+        raise file_error(out, "This is a journal, which an export never overwrites. Give another path.")
+
+
+def _write_standings(
+    rows: list[Row], notes: list[str], unsettled: set[str], path: Path, suffix: str
+) -> list[str]:
+    if suffix in (".png", ".svg"):
+        return notes + write_picture(rows, notes, unsettled, path, suffix[1:])
+    if suffix == ".md":
+        writers.write_markdown(rows, notes, unsettled, path)
+    else:
+        (writers.write_csv if suffix == ".csv" else writers.write_json_lines)(
+            *writers.standings_table(rows), path
+        )
+    return notes
+
+
+def _write_graph(data: _Source, path: Path) -> list[str]:
+    names, tally = (data.run[0], data.run[1].tally()) if data.run else data.totals()
+    notes = []
+    if data.run and len(tally.a) > MOST_EDGES:
+        notes.append(f"There are {len(tally.a):,} matches, so each edge holds a pair's totals.")
+    if notes or not data.run:
+        tally = tally.by_pair()
+    if len(tally.a) > MOST_EDGES:
+        raise InputError(
+            f"The graph would have {len(tally.a):,} edges, and the limit is {MOST_EDGES:,}. Export to .csv."
+        )
+    matches = MatchLog(tally.n)
+    matches.add_many(tally.a, tally.b, tally.wins, tally.losses, tally.ties)
+    writers.write_graphml(matches.graph(names), path)
+    return notes
+
+
+def _write_matches(data: _Source, path: Path, suffix: str) -> list[str]:
+    write = writers.write_csv if suffix == ".csv" else writers.write_json_lines
+    header = _DUELS[:3] if suffix == ".csv" else _DUELS
+    names, tally = data.totals()
+    duels = int(tally.wins.sum() + tally.losses.sum() + tally.ties.sum())
+    if duels > MOST_DUELS and not data.seated:
+        write(_COUNTS, _named(names, tally.by_pair()), path)
+        return [f"There are {duels:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
+    write(header, data.duels() if data.seated else _alternated(data.duels()), path)
+    return [] if data.seated else ["The source records no seats, so the winner is left and right by turns."]
+
+
+def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
+    for a, b, *counts in _named(names, tally):
+        for side, count in zip(_SIDES, counts, strict=True):
+            yield from repeat((a, b, side), count)
+
+
+def _asked(names: Sequence[str], calls: Sequence[Duel]) -> Iterator[Sequence[Any]]:
+    has_cases = any(call.case for call in calls)
+    for call in calls:
+        side, case = _SIDES[SCORES.index(call.score)], call.case if has_cases else None
+        yield names[call.first], names[call.second], side, case, call.reason or None
+
+
+def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
+    for _, block in tally.blocks():
+        columns = (block.a, block.b, block.wins, block.losses, block.ties)
+        for a, b, *counts in zip(*(column.tolist() for column in columns), strict=True):
+            yield names[a], names[b], *counts
+
+
+def _alternated(duels: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    """With the winner always on the left, a reader of the file would find a seat bias that is not there."""
+    turn = dict.fromkeys(("decided", "tie"), False)
+    for left, right, winner, *rest in duels:
+        kind = "tie" if winner == "tie" else "decided"
+        turn[kind] = not turn[kind]
+        if turn[kind] == (winner != "right"):
+            yield left, right, winner, *rest
+        else:
+            yield right, left, _SWAPPED[winner], *rest

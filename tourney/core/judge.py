@@ -1,0 +1,195 @@
+"""What the broker asks of any judge, and of an item that performs."""
+
+import asyncio
+import enum
+import functools
+import inspect
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import anyio
+import anyio.to_thread
+
+from tourney.errors import JudgeError
+from tourney.fingerprints import function_name, secrets_of
+from tourney.redact import conceal, environment_secrets
+
+
+class Verdict(enum.Enum):
+    FIRST = "first"
+    SECOND = "second"
+    TIE = "tie"
+    SKIP = "skip"
+    """No opinion. It is no duel, and a proof counts it against the claim."""
+
+
+FIRST, SECOND, TIE, SKIP = Verdict
+SCORES = {FIRST: 1.0, SECOND: 0.0, TIE: 0.5}
+
+SLOW_SECONDS = 0.05
+"""An answer that takes longer is on the disk before the run goes on."""
+
+
+@dataclass(slots=True)
+class Question:
+    """One duel, as a judge sees it."""
+
+    first: Any
+    second: Any
+    case: tuple[Any, ...]
+    """The case, or nothing in a run without cases."""
+    seed: int
+    names: tuple[str, str] | None = None
+    """The names given to the two items, only for a judge that `sees_names`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    cost: float = 0.0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(slots=True)
+class Answer:
+    value: Any
+    """A judge's Verdict, or a performer's answer to the case."""
+    reason: str = ""
+    usage: Usage | None = None
+    """None if unknown, and then the call's whole price is charged."""
+
+
+class CallError(JudgeError):
+    """A failed call that says what kind of failure it was, and what it used (None if that is unknown)."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        final: bool = False,
+        refused: bool = False,
+        unseen: bool = False,
+        usage: Usage | None = Usage(),
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message, final=final)
+        self.refused = refused
+        """This question will never be answered, as after a content filter, but others may be."""
+        self.unseen = unseen or retry_after is not None
+        """The call cannot have seen the duel, as after a rate limit. It is free, and biases no proof."""
+        self.usage = usage
+        self.retry_after = retry_after
+        """Seconds that all calls should wait."""
+
+
+class Service:
+    """Something that the broker calls. Time-outs, retries, rate and money are the broker's business."""
+
+    identity = ""
+    """Its name in journals and messages. It never holds a key."""
+    revision = ""
+    """All else that can change its answers, such as a rubric. Answers to another revision are not reused."""
+    priced = False
+    """Whether `price` can be trusted to keep a budget in money."""
+
+    def conceal(self, text: str) -> str:
+        """The text without any key that this service was given."""
+        return text
+
+    async def close(self) -> None:
+        """Let go of what a run opened. Another run may follow."""
+
+
+class Judge(Service):
+    deterministic = False
+    """Whether it would repeat itself if asked the same question again."""
+    sees_names = False
+    """Whether its questions name the items. A name can sway a judge, so only a person is shown them."""
+    seat_blind = False
+    """Whether a pair with its seats swapped is still the same question."""
+    concurrency = 1
+    timeout: float | None = None
+    """These two are defaults, which a run's settings override."""
+    backoff = 0.02
+    """Seconds before the first retry."""
+
+    async def __call__(self, question: Question) -> Answer:
+        raise NotImplementedError
+
+    def price(self, question: Question) -> float:
+        """The most that the call can cost."""
+        return 0.0
+
+    def describe(self, question: Question) -> str:
+        """Exactly what the call would ask."""
+        return f"{self.identity}({', '.join(map(repr, (question.first, question.second, *question.case)))})"
+
+
+class Performer(Service):
+    """Gives an item's answer to a case. `case` holds the case, or nothing in a run without cases."""
+
+    async def __call__(self, case: tuple[Any, ...]) -> Answer:
+        raise NotImplementedError
+
+    def price(self, case: tuple[Any, ...]) -> float:
+        return 0.0
+
+    def describe(self, case: tuple[Any, ...]) -> str | None:
+        """Exactly what the call would send, if it sends anything."""
+        return None
+
+    def check_cases(self, cases: Sequence[Any]) -> None:
+        """Raise InputError, before anything is spent, if it could not answer these."""
+
+    def format_1_revision(self, cases: Sequence[Any]) -> str | None:
+        """The revision under which a format 1 journal holds its answers. None if they must not be reused."""
+        return self.revision
+
+
+class FunctionPerformer(Performer):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.identity = function_name(function)
+        self.function = function
+        self._call = off_loop(function)
+
+    def conceal(self, text: str) -> str:
+        return conceal(text, self._secrets)
+
+    @functools.cached_property
+    def _secrets(self) -> set[str]:
+        return secrets_of(self.function) | environment_secrets()
+
+    async def __call__(self, case: tuple[Any, ...]) -> Answer:
+        return Answer(await self._call(*case))
+
+
+class Odds(Protocol):
+    """A judge whose chances are known, so that whole matches can be drawn at once."""
+
+    has_ties: bool
+
+    def margin(self, a: Any, b: Any) -> Any: ...
+
+    def tie_chance(self, a: Any, b: Any) -> Any: ...
+
+
+def off_loop(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
+    """The user's function as an async one. A plain function runs in a thread."""
+    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+    threads = anyio.CapacityLimiter(math.inf)  # the broker already bounds the calls
+
+    async def call(*args: Any) -> Any:
+        try:
+            if is_async:
+                return await function(*args)
+            answer = await anyio.to_thread.run_sync(function, *args, abandon_on_cancel=True, limiter=threads)
+            return await answer if inspect.isawaitable(answer) else answer  # a lambda around an async def
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if task and task.cancelling():
+                raise
+            raise JudgeError("something that it awaited was cancelled") from None
+
+    return call

@@ -1,0 +1,120 @@
+"""Writing matches, standings and the multigraph, so that names stay text wherever the file is opened."""
+
+import csv
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, fields
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tourney.formats.files import file_error
+from tourney.results.standings import Row
+from tourney.text import printable
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+# Apostrophes already in front get one more, so that taking one away always restores the name.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
+UNSETTLED = "A ? marks a score, and so a place, that the duels do not settle."
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the place of `path` once it is whole. After a failure the old file is intact."""
+    target = path.resolve()
+    draft = target.with_name(f".tourney-{secrets.token_hex(8)}.tmp")
+    try:
+        draft.touch(exist_ok=False)
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error(
+            path, f"{error.strerror}. Give a path in a folder that exists, has room and can be written to."
+        ) from None
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
+    """The header's width cuts each row short."""
+    cell = cache(_spreadsheet_text)
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.write(",".join(header) + "\n")
+        # Text is always quoted: a spreadsheet that splits at semicolons would find a formula in `a;=1`.
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
+            [cell(value) if isinstance(value, str) else value for value in row[: len(header)]] for row in rows
+        )
+
+
+def write_json_lines(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
+    """One object a row, without the values that are None or that a short row lacks."""
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        for row in rows:
+            known = {key: value for key, value in zip(header, row, strict=False) if value is not None}
+            file.write(json.dumps(known) + "\n")
+
+
+def standings_table(rows: Sequence[Row]) -> tuple[list[str], Iterable[Sequence[Any]]]:
+    return [field.name for field in fields(Row)], map(astuple, rows)
+
+
+def write_markdown(rows: Sequence[Row], notes: Sequence[str], unsettled: Collection[str], path: Path) -> None:
+    notes = [UNSETTLED, *notes] if unsettled else notes
+    lines = [
+        "| Rank | Name | Score | 95% interval | Wins | Ties | Losses |",
+        "|---:|:---|---:|---:|---:|---:|---:|",
+        *(
+            f"| {row.rank} | {markdown_text(row.name)} | {'? ' if row.name in unsettled else ''}"
+            f"{row.score:z.2f} | {row.low:z.2f} to {row.high:z.2f} "
+            f"| {row.wins:,} | {row.ties:,} | {row.losses:,} |"
+            for row in rows
+        ),
+        *(f"\n{markdown_text(note)}" for note in notes),
+    ]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+
+
+def write_graphml(graph: "nx.MultiDiGraph[str]", path: Path) -> None:
+    import networkx as nx
+
+    # Names that differ only in their control characters must stay different nodes.
+    ids: dict[str, str] = {}
+    taken = set(graph)
+    for name in graph:
+        safe = xml_text(name)
+        while safe != name and safe in taken:
+            safe += "\ufffd"
+        taken.add(ids.setdefault(name, safe))
+    copy: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    copy.add_nodes_from((node, {"label": node}) for node in ids.values())
+    for number, (a, b, counts) in enumerate(graph.edges(data=True)):
+        copy.add_edge(ids[a], ids[b], number, **counts)  # GraphML wants each edge's id to be unique
+    nx.write_graphml_xml(copy, path)
+
+
+def xml_text(text: str) -> str:
+    """Printable, and without the two other characters that XML forbids."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
+
+
+def name_from_cell(cell: str) -> str:
+    """The name, without the apostrophe that `write_csv` puts before what looks like a formula."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def _spreadsheet_text(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def markdown_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text))

@@ -1,0 +1,68 @@
+"""A run at one moment."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tourney.core.budget import Budget
+from tourney.core.events import Event
+from tourney.core.judge_report import JudgeReport
+from tourney.core.log import MatchLog
+from tourney.results.standings import Standings
+from tourney.results.walks import Walk, walk_of
+from tourney.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Cheap to take. Only `chances` follows what happens later. Items are positions in `names`."""
+
+    names: Sequence[str] = field(repr=False)
+    seed: int
+    state: str
+    """"running", "paused" or "ended"."""
+    duels: int
+    matches: int
+    seconds: float
+    budget: Budget
+    phase: str
+    anchor: int | None
+    proposal: Sequence[int] = field(repr=False)
+    """The algorithm's best answer so far, best first. It may leave items out."""
+    chances: Callable[[], Floats] | None = field(repr=False)
+    """The algorithm's own latest chances of being best, if it has any."""
+    playing: Sequence[tuple[int, int, int, int]] = field(repr=False)
+    """Up to 64 matches in play or waiting: a, b, and the wins of each so far."""
+    cleared: int
+    claims: int
+    left: int | None
+    """About how many duels remain, if that can be said."""
+    waiting: float
+    """Seconds until the judge may be called again."""
+    judge: JudgeReport
+    notice_count: int = field(repr=False)
+    log: MatchLog = field(repr=False)
+    """The whole run's. Only its first `matches` rows and `notice_count` notices belong to this moment."""
+
+    @property
+    def failures(self) -> int:
+        return self.judge.failures
+
+    @property
+    def cost(self) -> float:
+        return self.judge.cost
+
+    @property
+    def notices(self) -> list[Event]:
+        """Every event so far but the matches."""
+        return self.log.notices[: self.notice_count]
+
+    def walk(self, match: int) -> Walk:
+        return walk_of(self.log, match, self.seed)
+
+    def standings(self) -> Standings:
+        """Fits the matches so far. With many items, call it in a thread."""
+        tally, cases = self.log.by_case(self.matches)
+        standings = Standings(self.names, tally, cases=cases)
+        if self.chances:
+            standings.chances = self.chances()
+        return standings

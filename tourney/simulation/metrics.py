@@ -1,0 +1,133 @@
+"""A simulated run measured against its model: at the end, and after every match."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.core.log import MatchLog
+from tourney.errors import InputError
+from tourney.models import Model
+from tourney.results.standings import Standings
+from tourney.stats.arrays import Ints
+from tourney.stats.metrics import inversion_share, regrets, reported_rank, separation, true_rank, true_ranks
+
+_MOST_POINTS = 1000
+
+Curves = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Ranks start at 1. Items that are truly level count as equally right."""
+
+    recovery: bool
+    """Whether the reported winner is the best item."""
+    true_rank: int
+    """The true rank of the reported winner."""
+    reported_rank: int
+    """The reported rank of the true winner."""
+    regret: int
+    """The duels that the best item did not win, opening duels included."""
+    inversions: float
+    """The share of pairs that the ranking has the wrong way round."""
+    separation: float
+    """Δ₁,₂ = (P(the best beats the second) - 1/2)²: the smaller, the harder the model."""
+    _replay: Callable[[], Curves] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def curves(self) -> Curves:
+        """Arrays of one length: duel, recovery, true_rank, reported_rank, regret and inversions.
+
+        There is a point after every match, or 1,000 evenly spaced ones if there were more matches.
+        """
+        if self._replay is None:
+            raise InputError(
+                "Curves need the algorithm's answer after every duel. Run again with trace=True."
+            )
+        return self._replay()
+
+    def to_json(self) -> dict[str, Any]:
+        """The figures at the end of the run."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+
+
+def measure(
+    model: Model,
+    log: MatchLog,
+    trace: dict[int, Sequence[int]] | None,
+    final_order: list[int],
+    names: Sequence[str],
+    tiebreak: np.random.SeedSequence,
+) -> Metrics:
+    """`trace` maps a length of the log to the proposal made then, which stands until the next."""
+    ranks = true_ranks(model.margin, model.n, model.order)
+    ranking = np.array(final_order, dtype=np.int64)
+    winner_rank = true_rank(ranks, ranking)
+    return Metrics(
+        recovery=winner_rank == 1,
+        true_rank=winner_rank,
+        reported_rank=reported_rank(ranks, ranking),
+        regret=int(regrets(ranks, log.tally()).sum()),
+        inversions=inversion_share(ranks, ranking),
+        separation=separation(model.margin, ranks),
+        _replay=None if trace is None else partial(_curves, ranks, log, trace, final_order, names, tiebreak),
+    )
+
+
+def fit_standings(
+    names: Sequence[str], log: MatchLog, tiebreak: np.random.SeedSequence, end: int | None = None
+) -> Standings:
+    """The standings after the first `end` matches, or all. The seed orders items with equal scores."""
+    tally, cases = log.by_case(end)
+    return Standings(
+        names, tally, cases=cases, tiebreak=np.random.default_rng(tiebreak).permutation(len(names))
+    )
+
+
+def complete_order(proposal: Sequence[int], n: int, standings: Callable[[], Standings]) -> list[int]:
+    """The proposal, then the items it leaves out by score. A full proposal needs no fit."""
+    if len(proposal) == n:
+        return list(proposal)
+    return list(dict.fromkeys([*proposal, *standings().order.tolist()]))
+
+
+def _curves(
+    ranks: Ints,
+    log: MatchLog,
+    trace: dict[int, Sequence[int]],
+    final_order: list[int],
+    names: Sequence[str],
+    tiebreak: np.random.SeedSequence,
+) -> Curves:
+    points = min(len(log), _MOST_POINTS)
+    ends = np.arange(1, points + 1) * len(log) // max(points, 1)
+    made = sorted(trace)
+
+    def order_after(end: int) -> list[int]:
+        if end == len(log):
+            return final_order
+        count = bisect_right(made, end)
+        proposal = trace[made[count - 1]] if count else ()
+        return complete_order(proposal, log.n, partial(fit_standings, names, log, tiebreak, end))
+
+    winner_ranks, reported_ranks = np.empty((2, points), dtype=np.int64)
+    inversions = np.empty(points)
+    for point, end in enumerate(ends.tolist()):
+        ranking = np.array(order_after(end), dtype=np.int64)
+        winner_ranks[point] = true_rank(ranks, ranking)
+        reported_ranks[point] = reported_rank(ranks, ranking)
+        inversions[point] = inversion_share(ranks, ranking)
+    matches = log.tally()
+    return {
+        "duel": np.cumsum(matches.wins + matches.losses + matches.ties)[ends - 1],
+        "recovery": winner_ranks == 1,
+        "true_rank": winner_ranks,
+        "reported_rank": reported_ranks,
+        "regret": np.cumsum(regrets(ranks, matches))[ends - 1],
+        "inversions": inversions,
+    }

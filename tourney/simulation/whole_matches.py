@@ -1,0 +1,76 @@
+"""Plays requests against known odds, a whole match or round at a time."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from tourney.core.budget import Ledger
+from tourney.core.judge import Odds
+from tourney.core.log import MatchLog
+from tourney.core.streams import Streams
+from tourney.engine.requests import Match, Outcome, Round, Totals
+from tourney.engine.scheduler import Reply
+from tourney.stats.rules import Band, walk
+
+
+class SimulatedPlay:
+    def __init__(self, odds: Odds, streams: Streams, ledger: Ledger, log: MatchLog) -> None:
+        self._odds = odds
+        self._streams = streams
+        self._ledger = ledger
+        self._log = log
+
+    async def step(self, requests: deque[tuple[Match | Round, Reply]]) -> bool:
+        """Play the oldest request. False if the budget ended before it did."""
+        request, reply = requests.popleft()
+        answer = self._match(request) if isinstance(request, Match) else self._round(request)
+        if answer is None:
+            return False
+        reply(answer)
+        return True
+
+    def _match(self, match: Match) -> Outcome | None:
+        rule = match.rule
+        duels = min(rule.cap, self._ledger.left)
+        if not duels:
+            return None
+        rng = self._streams.match(len(self._log))
+        chance = 0.5 + float(self._odds.margin(match.a, match.b))
+        if rule.pivot is None:
+            wins, decided = int(rng.binomial(duels, chance)), False
+        else:
+            duels, path = deque(walk(rule, chance, duels, rng), maxlen=1)[0]
+            wins = int(path[-1])
+            decided = rule.crossed(duels, wins)
+        won, lost, tied = self._split(match.a, match.b, chance, duels, wins, rng)
+        if isinstance(rule, Band):
+            self._log.rules[len(self._log)] = rule, chance
+        self._log.add(match.a, match.b, won, lost, tied)
+        self._ledger.duels += duels
+        return Outcome(duels, wins / duels, decided, int(tied)) if decided or duels == rule.cap else None
+
+    def _round(self, request: Round) -> Any:
+        a, b, duels = request.a, request.b, request.duels
+        whole = duels.sum() <= self._ledger.left
+        if not whole:
+            duels = np.diff(np.minimum(duels.cumsum(), self._ledger.left), prepend=0)
+            a, b, duels = a[duels > 0], b[duels > 0], duels[duels > 0]
+        rng = self._streams.match(len(self._log))
+        chance = 0.5 + self._odds.margin(a, b)
+        wins = rng.binomial(duels, chance)
+        self._log.add_many(a, b, *self._split(a, b, chance, duels, wins, rng))
+        self._ledger.duels += int(duels.sum())
+        return Totals(wins) if whole else None
+
+    def _split(
+        self, a: Any, b: Any, chance: Any, duels: Any, wins: Any, rng: np.random.Generator
+    ) -> tuple[Any, Any, Any]:
+        """Wins, losses and ties, given the wins that include the ties a coin gave to a."""
+        losses = duels - wins
+        if not self._odds.has_ties:
+            return wins, losses, 0 * wins
+        half = self._odds.tie_chance(a, b) / 2
+        lucky = rng.binomial(wins, half / np.maximum(chance, half + 1e-300))
+        unlucky = rng.binomial(losses, half / np.maximum(1 - chance, half + 1e-300))
+        return wins - lucky, losses - unlucky, lucky + unlucky

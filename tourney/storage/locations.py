@@ -1,0 +1,120 @@
+"""A run's journal, from the caller's side."""
+
+import json
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tourney.core.budget import default_duels
+from tourney.core.items import as_item
+from tourney.errors import InputError
+from tourney.fingerprints import Tracked, function_name
+from tourney.redact import secrets_in
+from tourney.storage.identities import Identities
+from tourney.storage.journal import Journal
+from tourney.storage.keys import digest
+from tourney.storage.run_store import RunKey, RunStore
+
+if TYPE_CHECKING:
+    from tourney.api.plan import Plan
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a run was started. It is kept beside its journal, so that a journal from elsewhere brings none."""
+
+    arguments: tuple[str, ...]
+    """What followed `tourney`."""
+    folder: Path
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["tourney", *self.arguments])
+
+
+def journal_folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("tourney") / "journals"
+
+
+def default_journal(items_path: PathLike, judge_identity: str) -> Path:
+    """One journal for each source of items and each judge."""
+    source = Path(items_path).resolve()
+    return journal_folder() / f"{source.stem[:40]}-{digest([str(source), judge_identity])[:8]}.db"
+
+
+def remember(journal: Path, launch: Launch) -> None:
+    """Keep how a default journal's run was started, unless the arguments may hold a key."""
+    if journal.parent != journal_folder():
+        return
+    note = journal.with_suffix(".json")
+    arguments = [word for word in launch.arguments if word != "--fresh"]  # to resume is not to start again
+    with suppress(OSError):  # the run matters more than the note
+        note.unlink(missing_ok=True)
+        if not secrets_in(arguments):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.touch(0o600)
+            note.write_text(json.dumps({"arguments": arguments, "folder": str(launch.folder)}))
+
+
+def recall(journal: Path) -> Launch | None:
+    """What `remember` kept. None if that is missing or damaged."""
+    try:
+        note = json.loads(journal.with_suffix(".json").read_bytes())
+        return Launch(tuple(map(str, note["arguments"])), Path(note["folder"]))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def undo(journal: PathLike) -> bool:
+    """Forget a journal's latest answer, so that the same run asks it again. False if it has none."""
+    if not Path(journal).exists():
+        return False
+    with Journal(Path(journal), write=True) as opened:
+        opened.begin_writing()
+        return opened.undo()
+
+
+def open_store(plan: "Plan", path: PathLike, *, write: bool) -> RunStore:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"journal is {path!r}. Give the path of a file.")
+    settings, path = plan.settings, Path(path).expanduser()
+    shape = {
+        "goal": settings.goal,
+        "k": plan.k,
+        "algorithm": plan.algorithm.name,
+        "parameters": dict(sorted(plan.parameters.items())),
+        "deterministic": plan.deterministic,
+        "seat_blind": plan.judge.seat_blind,
+        "features": digest(plan.roster.features()),
+    }
+    if settings.failures_unrelated:
+        shape["failures_unrelated"] = True
+    if write and path.parent == journal_folder():
+        with suppress(OSError):  # opening the journal then says what is wrong
+            path.parent.mkdir(parents=True, exist_ok=True)
+    duels = default_duels(settings.goal, len(plan.roster)) if plan.budget.duels is None else plan.budget.duels
+    journal = Journal(path, write=write)
+    try:
+        identities, watcher = Identities(journal), plan.watcher
+        items = watcher.items or [Tracked() for _ in plan.roster.items]
+        key = RunKey(
+            identities.judge(watcher.judge_source, watcher.judge, settings.judge_id, settings.fresh),
+            digest(plan.judge.revision),
+            json.loads(json.dumps(shape, default=function_name)),
+            identities.items(plan.roster.items, items, "item", plan.cases),
+            identities.items([as_item(case) for case in plan.listed_cases], watcher.cases, "case", ()),
+        )
+        store = RunStore(journal, identities, key, settings.seed, resume=not plan.model)
+        store.carry_on(plan.roster.names, duels, plan.concurrency)
+        journal.begin_writing()
+    except BaseException:
+        journal.close()
+        raise
+    return store

@@ -1,0 +1,177 @@
+"""One run's part of a journal: what it may reuse, and what it adds."""
+
+import json
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tourney import __version__
+from tourney.core.duel import ANSWERED, PENDING, Duel
+from tourney.core.judge import CallError, Usage
+from tourney.core.log import MatchLog
+from tourney.storage.identities import Identities
+from tourney.storage.journal import Journal
+
+
+@dataclass(frozen=True)
+class RunKey:
+    """What a run is. It resumes only if all of this is unchanged."""
+
+    judge: str
+    revision: str
+    settings: dict[str, Any]
+    items: list[str]
+    cases: list[str]
+
+    def columns(self) -> list[str]:
+        documents = (json.dumps(each, sort_keys=True) for each in (self.settings, self.items, self.cases))
+        return [self.judge, self.revision, *documents]
+
+
+class RunStore:
+    """Serves a resumed run its own answers, and writes each new one before anything else sees it."""
+
+    def __init__(
+        self, journal: Journal, identities: Identities, key: RunKey, seed: int | None, *, resume: bool
+    ) -> None:
+        """Resume the latest run with this key and seed, or begin one."""
+        self.journal = journal
+        self.identities = identities
+        self._key = key
+        self._cases = key.cases or [""]
+        found = resume and journal.query(
+            "SELECT id FROM runs WHERE judge = ? AND revision = ? AND settings = ? AND items = ? AND cases = ? "
+            "AND seed = coalesce(?, seed) ORDER BY id DESC",
+            [*key.columns(), None if seed is None else str(seed)],
+        )
+        self._run: int = found[0][0] if found else self._begin(seed)
+        [(stored_seed, history, plans, concurrency)] = journal.query(
+            "SELECT seed, history, plans, concurrency FROM runs WHERE id = ?", [self._run]
+        )
+        self.seed = int(stored_seed)
+        self.salt: int = history
+        """Gives the run draws of its own. With an earlier run's, a seeded judge would replay old duels as new."""
+        self.plans: list[int] = json.loads(plans)
+        self.concurrency: list[list[int]] = json.loads(concurrency)
+        self._load(history)
+
+    def carry_on(self, names: Sequence[str], duels: int, concurrency: int) -> None:
+        """Plan for so many duels and workers from here on. The stored answers are replayed as they were planned."""
+        if not self.plans or duels > self.plans[-1]:
+            self.plans.append(duels)
+        if not self.concurrency or concurrency != self.concurrency[-1][1]:
+            self.concurrency.append([self.resumed, concurrency])
+        self.journal.change(
+            "UPDATE runs SET plans = ?, concurrency = ?, names = ?, outcome = NULL, "
+            "touched = (SELECT max(touched) + 1 FROM runs) WHERE id = ?",
+            [*map(json.dumps, (self.plans, self.concurrency, list(names))), self._run],
+        )
+
+    def recall(self, duel: Duel) -> None:
+        """Fill in what this run has stored of the duel, or what a deterministic judge said in another run since."""
+        question = duel.first, duel.second, duel.case
+        if own := self._own.get((*question, duel.repeat)):
+            duel.settle_like(own)
+        if duel.status is PENDING and (later := self._later.get(question)):
+            duel.settle_like(later)
+            self.record(duel)
+
+    def record(self, duel: Duel, *, durably: bool = False) -> None:
+        items, score = self._key.items, duel.score if duel.status is ANSWERED else None
+        question = items[duel.first], items[duel.second], self._cases[duel.case], duel.repeat
+        outcome = (
+            duel.status.value,
+            score,
+            duel.reason.encode(errors="replace").decode(),
+            duel.drops,
+            duel.cost,
+        )
+        row = self.journal.change(
+            "INSERT INTO duels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
+            (self._run, *question, *outcome, time.time()),
+        )
+        if self._pending_rows or duel.status is PENDING:
+            place = duel.first, duel.second, duel.case, duel.repeat
+            if earlier := self._pending_rows.pop(place, None):
+                self.journal.change("DELETE FROM duels WHERE id = ?", [earlier])
+            if duel.status is PENDING:
+                self._pending_rows[place] = row
+        if durably:
+            self.journal.sync()
+
+    def outputs(self, item: int, case: int) -> list[Any]:
+        """The item's stored answer to the case, or nothing."""
+        found = self.journal.query(
+            "SELECT value FROM outputs WHERE item = ? AND played_on = ?",
+            (self._key.items[item], self._cases[case]),
+        )
+        return [json.loads(text) for (text,) in found]
+
+    def record_output(self, item: int, case: int, value: Any, *, durably: bool) -> Any:
+        """Returns the value as a resumed run will see it."""
+        try:
+            text = json.dumps(value)
+        except (TypeError, ValueError):
+            kind = type(value).__name__
+            raise CallError(
+                f"a journal cannot hold the {kind} that an item gave. Return JSON data.", final=True
+            ) from None
+        self.journal.change(
+            "INSERT INTO outputs VALUES (?, ?, ?)", (self._key.items[item], self._cases[case], text)
+        )
+        if durably:
+            self.journal.sync()
+        return json.loads(text)
+
+    def spent(self) -> Usage:
+        totals = "total(cost), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
+        return Usage(*self.journal.query(f"SELECT {totals} FROM charges WHERE run = ?", [self._run])[0])
+
+    def spent_by_others(self) -> float:
+        return float(self.journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[0][0])
+
+    def dearest_call(self) -> float | None:
+        return self.journal.query("SELECT max(cost) FROM charges WHERE run = ?", [self._run])[0][0] or None
+
+    def charge(self, usage: Usage, instead_of: int | None = None) -> int:
+        values = instead_of, self._run, usage.cost, usage.input_tokens, usage.output_tokens
+        return self.journal.change("REPLACE INTO charges VALUES (?, ?, ?, ?, ?)", values)
+
+    def finish(self, log: MatchLog, outcome: dict[str, Any]) -> None:
+        self.journal.change(
+            "UPDATE runs SET outcome = ?, matches = ?, duels = ?, events = ? WHERE id = ?",
+            (json.dumps(outcome), *log.dump(), self._run),
+        )
+
+    def _begin(self, seed: int | None) -> int:
+        return self.journal.change(
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '[]', (SELECT coalesce(max(id), 0) FROM duels), "
+            "'[]', '[]', 0, NULL, NULL, NULL, NULL)",
+            (*self._key.columns(), str(secrets.randbits(32) if seed is None else seed), __version__),
+        )
+
+    def _load(self, last_of_history: int) -> None:
+        key = self._key
+        self.history: list[Duel] = []
+        """Earlier runs' answers about these items and cases."""
+        self._own: dict[tuple[int, int, int, int], Duel] = {}
+        self._later: dict[tuple[int, int, int], Duel] = {}
+        self._pending_rows: dict[tuple[int, int, int, int], int] = {}
+        for row, run, duel in self.journal.duels(key.judge, key.revision, key.items, key.cases):
+            if run == self._run:
+                place = duel.first, duel.second, duel.case, duel.repeat
+                self._own[place] = duel
+                if duel.status is PENDING:
+                    self._pending_rows[place] = row
+            elif duel.status is not ANSWERED:
+                continue
+            elif row <= last_of_history:
+                self.history.append(duel)
+            elif key.settings["deterministic"]:
+                self._later[duel.first, duel.second, duel.case] = duel
+                if key.settings["seat_blind"]:
+                    self._later[duel.second, duel.first, duel.case] = duel
+        self.resumed = sum(duel.status is not PENDING for duel in self._own.values())
+        """How many of its own questions are settled."""
