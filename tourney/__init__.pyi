@@ -16,6 +16,7 @@ from .api.result import Result as Result
 from .api.tournament import Tournament as Tournament
 from .api.training import train_rl_parwis as train_rl_parwis
 from .core import events as events
+from .core.settings import Settings as Settings
 from .core.budget import Budget as Budget
 from .core.cues import Cue as Cue
 from .core.items import Item as Item

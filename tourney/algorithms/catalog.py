@@ -1,43 +1,37 @@
 """The registry: what each algorithm is for, what it assumes and promises, and where it comes from."""
 
-import enum
 import functools
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tourney.core.goals import Goal, Promise, Winner
+from tourney.core.settings import Play
 from tourney.errors import InputError, suggest
 
-Play = Callable[..., Coroutine[Any, Any, Any]]
 P = TypeVar("P", bound=Play)
 
 MAXING_2017 = "Falahatgar, Orlitsky, Pichapati and Suresh, ICML 2017"
 LIMITS_2018 = "Falahatgar, Jain, Orlitsky, Pichapati and Ravindrakumar, ICML 2018"
 
 
-class Promise(enum.StrEnum):
-    """What a finished run claims, with probability 1 - δ."""
-
-    EPSILON = "right to within ε"
-    EXACT = "the exact winner"
-    BORDA = "the highest Borda scores"
-
-
 @dataclass(frozen=True)
 class Algorithm:
+    """An entry of the registry."""
+
     name: str
     play: Play
-    goals: tuple[str, ...]
+    goals: tuple[type[Goal], ...]
     source: str = ""
     assumes: tuple[str, ...] = ()
     guarantee: Promise | None = None
     open_ended: bool = False
     """It spends whatever it is given, so a run without a budget gets the default one."""
-    counts_drops: bool = False
+    allows_for_drops: bool = False
     """Its guarantee holds although calls are dropped."""
 
     @property
@@ -53,7 +47,7 @@ class Algorithm:
 _REGISTRY: dict[str, Algorithm] = {}
 
 
-def algorithm(name: str, *, goals: tuple[str, ...] = ("winner",), **traits: Any) -> Callable[[P], P]:
+def algorithm(name: str, *, goals: tuple[type[Goal], ...] = (Winner,), **traits: Any) -> Callable[[P], P]:
     def register(play: P) -> P:
         _REGISTRY[name] = Algorithm(name, play, goals, **traits)
         return play
@@ -72,10 +66,10 @@ def registry() -> dict[str, Algorithm]:
     return dict(sorted(_REGISTRY.items()))
 
 
-def find(name: str, goal: str) -> Algorithm:
-    fitting = [entry.name for entry in registry().values() if goal in entry.goals]
+def find(name: str, goal: type[Goal]) -> Algorithm:
+    fitting = [entry.name for entry in registry().values() if issubclass(goal, entry.goals)]
     if name not in registry():
         raise InputError(f"There is no algorithm named {name!r}. {suggest(name, fitting)}")
     if name not in fitting:
-        raise InputError(f"{name} cannot serve the goal {goal!r}. Choose from: {', '.join(fitting)}.")
+        raise InputError(f"{name} cannot serve the goal {goal.name!r}. Choose from: {', '.join(fitting)}.")
     return registry()[name]

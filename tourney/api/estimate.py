@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tourney.algorithms.certified import share
 from tourney.algorithms.certified.cost import duels_needed
-from tourney.core.settings import DEFAULTS, Settings, places
+from tourney.core.goals import ORDERS, goal_named
+from tourney.core.settings import GUARANTEE, resolve
 from tourney.errors import InputError
 
 
@@ -26,10 +27,10 @@ def estimate(
     assume: str | None = None,
 ) -> Estimate:
     """Roughly how many duels `certified` needs for n items."""
-    settings = Settings(goal=goal, k=k, epsilon=epsilon, delta=delta, assume=assume)
-    if not isinstance(n, int) or n < 1 or goal == "probabilities":
+    resolve({"k": k, "epsilon": epsilon, "delta": delta, "assume": assume})
+    if not isinstance(n, int) or n < 1 or not issubclass(goal_named(goal), ORDERS):
         raise InputError("Give a number of items, 1 or more, and the goal 'winner', 'top' or 'rank'.")
-    epsilon, delta = epsilon or DEFAULTS["epsilon"], delta or DEFAULTS["delta"]
-    chained = assume == "sst" and goal == "rank"
-    range_ = duels_needed(n, places(settings, n), goal, epsilon, -math.log(delta * share(1)), chained)
+    epsilon, delta = epsilon or GUARANTEE["epsilon"], delta or GUARANTEE["delta"]
+    wanted = goal_named(goal)(n, k)
+    range_ = duels_needed(wanted, epsilon, -math.log(delta * share(1)), assume == "sst" and wanted.ordered)
     return Estimate(*(int(float(f"{duels:.2g}")) for duels in range_))

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 from tourney.api.estimate import estimate
-from tourney.api.plan import Items, Plan
+from tourney.api.plan import Items, Plan, plan
 from tourney.api.tournament import Tournament
 from tourney.core.items import Item, Roster
 from tourney.core.judge import Answer, Judge, Question
+from tourney.core.goals import Winner
+from tourney.core.settings import GoalSettings, listing_settings
 from tourney.errors import JudgeError
 from tourney.models import BradleyTerry, Constant
 
@@ -34,8 +36,7 @@ class Preview:
 
 
 class _Eavesdropper(Judge):
-    def __init__(self, judge: Judge) -> None:
-        self.seat_blind = judge.seat_blind
+    def __init__(self) -> None:
         self.heard: list[Question] = []
 
     async def __call__(self, question: Question) -> Answer:
@@ -43,45 +44,48 @@ class _Eavesdropper(Judge):
         raise JudgeError("this is a dry run", final=True)
 
 
-async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
+@listing_settings
+async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettings]) -> Preview:
     """What a Tournament with these arguments would ask first, and roughly what it would cost."""
-    plan = Plan(items, judge, settings, write=False)
-    real, performers = plan.judge, [item.performer for item in plan.roster.items if item.performer]
-    duels = await _duels(plan)
+    planned = plan(items, judge, settings, write=False)
+    spec, job, roster = planned.spec, planned.spec.job, planned.spec.roster
+    real, performers = spec.policy.judge, [item.performer for item in roster.items if item.performer]
+    duels = await _duels(planned, settings.get("algorithm"))
     stand_ins = [
         Item(f"<the answer that {name} gives>" if item.perform else item.value, name=name)
-        for name, item in zip(plan.roster.names, plan.roster.items, strict=True)
+        for name, item in zip(roster.names, roster.items, strict=True)
     ]
     contestants = [
         (stand_in.value, item.performer)
-        for stand_in, item in zip(stand_ins, plan.roster.items, strict=True)
+        for stand_in, item in zip(stand_ins, roster.items, strict=True)
         if item.performer
     ]
-    plan.judge = listener = _Eavesdropper(real)
-    plan.roster, plan.settings = Roster(stand_ins), replace(plan.settings, price=None)
+    listener = _Eavesdropper()
+    rehearsal = replace(spec, roster=Roster(stand_ins), policy=replace(spec.policy, judge=listener, price=None))
     try:
-        broker = plan.broker()
-        await broker.run(plan.play)
+        broker = replace(planned, spec=rehearsal).broker()
+        await broker.play()
     finally:
-        plan.close()
+        planned.close()
+    journal = broker.record().journal
     if broker.error and not listener.heard:
         raise broker.error
     notes = []
-    if listener.heard and settings.get("seed") is None and not plan.resumed:
-        notes.append(f"That is the first question with seed {plan.seed}.")
-    if kept := plan.resumed + plan.history * plan.deterministic:
+    if listener.heard and settings.get("seed") is None and not journal.answers:
+        notes.append(f"That is the first question with seed {job.seed}.")
+    if kept := journal.answers + journal.history * bool(job.deterministic):
         notes.append(f"The journal already holds {kept:,} answers, which are not paid again.")
-    if plan.history and not plan.deterministic:
+    if journal.history and not job.deterministic:
         notes.append(
-            f"{plan.history:,} answers of other runs will guide this one, but it plays its own duels."
+            f"{journal.history:,} answers of other runs will guide this one, but it plays its own duels."
         )
     if not listener.heard:
-        return Preview(None, duels if plan.model else (0, 0), None, plan.seed, [] if plan.model else notes)
+        return Preview(None, duels if job.simulated else (0, 0), None, job.seed, [] if job.simulated else notes)
     question = listener.heard[0]
     each = real.price(question) or settings.get("price") or 0.0
     work = sum(performer.price(question.case) for performer in performers)
-    low, high = (each * n + work * min(max(len(plan.cases), 1), 2 * n / len(plan.roster)) for n in duels)
-    if (cap := plan.budget.cost) is not None and cap < high:
+    low, high = (each * n + work * min(max(len(job.cases), 1), 2 * n / len(roster)) for n in duels)
+    if (cap := job.budget.cost) is not None and cap < high:
         notes.append(
             f"At those prices the cap of {cap:g} would end the run near duel {duels[1] * cap / high:,.0f}."
         )
@@ -96,26 +100,27 @@ async def preview(items: Items, judge: Any = None, **settings: Any) -> Preview:
         if value is seat
     )
     request = next(filter(None, requests), None)
-    return Preview(real.describe(question), duels, (low, high) if high else None, plan.seed, notes, request)
+    return Preview(real.describe(question), duels, (low, high) if high else None, job.seed, notes, request)
 
 
-async def _duels(plan: Plan) -> tuple[int, int]:
-    n, settings, algorithm = len(plan.roster), plan.settings, plan.algorithm
-    most = math.inf if plan.budget.duels is None else plan.budget.duels
-    if plan.deterministic:
-        most = min(most, n * (n - 1) * max(len(plan.cases), 1) // (1 + plan.judge.seat_blind))
-    goal = {"goal": settings.goal, "k": settings.k}
+async def _duels(planned: Plan, chosen: Any) -> tuple[int, int]:
+    job, algorithm = planned.spec.job, planned.algorithm
+    n = job.goal.n
+    most = math.inf if job.budget.duels is None else job.budget.duels
+    if job.deterministic:
+        most = min(most, n * (n - 1) * max(len(job.cases), 1) // (1 + job.seat_blind))
+    goal: dict[str, Any] = {"goal": job.goal.name, "k": job.goal.k if job.goal.takes_k else None}
     span: tuple[float, ...]
     if algorithm.name == "certified":
-        span = estimate(n, **goal, **plan.parameters)  # type: ignore[arg-type]
-    elif algorithm.name == "bayesian" and plan.deterministic and not plan.cases:
-        fewest = max(n - 1, math.log2(math.perm(n, plan.k)))
-        span = fewest, fewest * (1.1 if settings.goal != "winner" else 1)
+        span = estimate(n, **goal, **job.parameters)
+    elif algorithm.name == "bayesian" and job.deterministic and not job.cases:
+        fewest = max(n - 1, math.log2(math.perm(n, job.goal.k)))
+        span = fewest, fewest * (1 if isinstance(job.goal, Winner) else 1.1)
     elif algorithm.open_ended and most < math.inf:
         span = (most,)
     else:  # simulate it on an easy field and on a level one
-        limit = min(most, 10_000 * n) if not algorithm.guarantee else plan.budget.duels
-        arguments = {"algorithm": settings.algorithm, "budget": limit, "seed": 0, **goal, **plan.parameters}
+        limit = min(most, 10_000 * n) if not algorithm.guarantee else job.budget.duels
+        arguments = {"algorithm": chosen or algorithm.name, "budget": limit, "seed": 0, **goal, **job.parameters}
         models = Constant(n, 0.8), BradleyTerry([0.0] * n)
         span = tuple([(await Tournament(model, **arguments).run()).duels for model in models])
     return math.ceil(min(*span, most)), math.ceil(min(max(span), most))

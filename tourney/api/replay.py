@@ -1,60 +1,52 @@
 """A stored run, seen at any moment. Nothing is run or called."""
 
 import bisect
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from tourney.core.budget import Budget, Ledger
+from tourney.core.budget import Budget
 from tourney.core.events import CallFailed, SetAside
 from tourney.core.judge_report import JudgeReport
-from tourney.core.log import MatchLog
-from tourney.core.state import Story
+from tourney.core.settings import PathLike
+from tourney.core.state import RunState
+from tourney.reports.summary import summarise
+from tourney.results.conclusion import Conclusion
 from tourney.results.snapshot import Snapshot
-from tourney.storage.locations import PathLike
-from tourney.storage.reading import read_recording
+from tourney.storage.reading import read_journal
 
 
 class Replay:
-    """A journal's latest run."""
+    """A journal's latest run. It reads the file once, and never changes it."""
 
     def __init__(self, journal: PathLike) -> None:
-        self.recording = recording = read_recording(Path(journal))
-        self.names, self.seed = recording.names, recording.seed
-        self.matches = len(recording.log)
-        self._duels = [0, *recording.log.rows()[:, 2:].sum(axis=1).cumsum().tolist()]
+        self.record = record = read_journal(Path(journal)).record
+        self.names, self.seed, self.matches = record.job.names, record.job.seed, record.matches
+        self._duels = [0, *record.log.rows()[:, 2:].sum(axis=1).cumsum().tolist()]
+
+    def summary(self) -> list[str]:
+        """How the run ended. Empty if it was killed, or is still going."""
+        return summarise(Conclusion(self.record)) if self.record.ending else []
 
     def snapshot(self, matches: int) -> Snapshot:
         """The run once so many matches had been played. Times and costs are not replayed."""
-        log, outcome = self.recording.log, self.recording.outcome
+        record, log = self.record, self.record.log
         matches = max(0, min(matches, self.matches))
-        notices = bisect.bisect_right(log.notices, matches, key=lambda notice: notice.match)
-        story = Story(Ledger(Budget()), MatchLog(log.n), trace=False)
-        for notice in log.notices[:notices]:
-            story.follow(notice)
-        failures = sum(isinstance(notice, CallFailed) for notice in log.notices[:notices])
-        set_aside = sum(isinstance(notice, SetAside) for notice in log.notices[:notices])
-        ended = matches == self.matches
-        first, second, ties = log.seat_counts(self._duels[matches])
-        return Snapshot(
-            names=self.names,
-            seed=self.seed,
-            state="ended" if ended else "paused",
-            duels=self._duels[matches],
+        duels, ended = self._duels[matches], matches == self.matches
+        notices = log.notices[: bisect.bisect_right(log.notices, matches, key=lambda notice: notice.match)]
+        state = RunState(range(log.n))
+        for notice in notices:
+            state.follow(notice)
+        failures, set_aside = (sum(isinstance(notice, kind) for notice in notices) for kind in (CallFailed, SetAside))
+        first, second, ties = log.seat_counts(duels)
+        then = replace(
+            record,
+            job=replace(record.job, budget=Budget(record.duels)),
             matches=matches,
-            seconds=0.0,
-            budget=Budget(self._duels[-1]),
-            phase=story.phase,
-            anchor=story.anchor,
-            proposal=outcome["proposal"] if ended and outcome else (),
-            chances=partial(np.array, outcome["chances"]) if ended and outcome else None,
-            playing=(),
-            cleared=story.progress.cleared,
-            claims=story.progress.claims,
-            left=self._duels[-1] - self._duels[matches],
-            waiting=0.0,
+            notices=len(notices),
+            duels=duels,
+            state=record.state if ended else state,
             judge=JudgeReport(first, second, ties, failures=failures, set_aside=set_aside),
-            notice_count=notices,
-            log=log,
+            ending=record.ending if ended else None,
+            seconds=0.0,
         )
+        return replace(Snapshot.of(then, "ended" if ended else "paused"), left=record.duels - duels)

@@ -2,15 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from functools import cached_property
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import anyio
 
-from tourney.api.plan import Items, Plan
+from tourney.api.plan import Items, plan
 from tourney.api.result import Result
 from tourney.core.events import Event, RunEnded
+from tourney.core.settings import GoalSettings, listing_settings
+from tourney.core.state import Ending
 from tourney.errors import InputError, JournalError
 from tourney.results.snapshot import Snapshot
 from tourney.stats.arrays import Ints
@@ -22,29 +25,26 @@ _EVENTS_A_TURN = 200
 class Tournament:
     """One run. It starts on entering `async with`, and leaving the block stops it.
 
-    The keywords are the fields of `tourney.core.settings.Settings`, and the algorithm's own parameters.
+    It takes the keywords of `tourney.Settings`, and `goal` and `k`. It owns the broker, and hands out only records of it.
     """
 
+    @listing_settings
     def __init__(
-        self, items: Items, judge: Callable[..., Any] | None = None, *, paused: bool = False, **settings: Any
+        self, items: Items, judge: Callable[..., Any] | None = None, *, paused: bool = False, **settings: Unpack[GoalSettings]
     ) -> None:
-        self._plan = Plan(items, judge, settings)
+        self._plan = plan(items, judge, settings)
         self._broker = self._plan.broker()
         self._task: asyncio.Task[None] | None = None
         self._collected = False
-        self.names = self._plan.roster.names
-        self.seed = self._plan.seed
+        job, journal = self._plan.spec.job, self._broker.record().journal
+        self.names, self.seed, self.goal, self.simulated = job.names, job.seed, job.goal.name, job.simulated
         self.algorithm = self._plan.algorithm
-        self.goal = self._plan.settings.goal
-        self.simulated = self._plan.model is not None
-        self.resumed = self._plan.resumed
+        self.resumed = journal.answers
         """How many answers of this same run the journal will replay."""
-        self.history = self._plan.history
+        self.history = journal.history
         """How many answers of earlier runs it starts from."""
-        self.spent_before = self._plan.spent_before
+        self.spent_before = journal.spent_by_others
         """What the journal's other runs cost. It does not count against this run's cap."""
-        self.notice = self._plan.store.identities.notice if self._plan.store else ""
-        """What the journal took on trust about the judge, if anything."""
         if paused:
             self.pause()
 
@@ -52,7 +52,7 @@ class Tournament:
         if self._task is not None:
             raise InputError("A Tournament runs once. Make a new one to run again.")
         # Not a task group, which would wrap the caller's own errors in an ExceptionGroup.
-        self._task = asyncio.create_task(self._broker.run(self._plan.play))
+        self._task = asyncio.create_task(self._broker.play())
         self._task.add_done_callback(lambda _: self._wind_up())  # it may never get to start
         return self
 
@@ -90,8 +90,8 @@ class Tournament:
     async def events(self) -> AsyncIterator[Event]:
         """Every event from the start to RunEnded. It reads the log, so the run never waits for it."""
         self._started()
-        changed = self._broker.changed
-        for count, event in enumerate(self._broker.log.follow(), start=1):
+        changed = self._broker.run.changed
+        for count, event in enumerate(self._broker.run.log.follow(), start=1):
             if event is None:
                 changed.clear()
                 await changed.wait()
@@ -103,44 +103,26 @@ class Tournament:
                 await asyncio.sleep(0)
 
     def snapshot(self) -> Snapshot:
-        broker, story = self._broker, self._broker.story
-        return Snapshot(
-            names=self.names,
-            state="ended" if broker.stopped else "paused" if broker.pacer.paused else "running",
-            duels=broker.ledger.duels,
-            matches=len(broker.log),
-            seconds=broker.seconds,
-            budget=broker.ledger.budget,
-            phase=story.phase,
-            seed=self.seed,
-            anchor=story.anchor,
-            playing=broker.playing(64),
-            proposal=() if broker.error else story.proposal,
-            chances=story.findings.get("chances") if len(story.present) == story.n else None,
-            cleared=story.progress.cleared,
-            claims=story.progress.claims,
-            left=self._left(),
-            waiting=broker.waiting,
-            judge=broker.report(),
-            notice_count=len(broker.log.notices),
-            log=broker.log,
-        )
+        broker = self._broker
+        state = "ended" if broker.ending else "paused" if broker.run.pacer.paused else "running"
+        return replace(Snapshot.of(broker.record(), state), playing=broker.playing(64), waiting=broker.waiting)
 
     def true_ranks(self) -> Ints | None:
         """Each item's true rank from 1, if the run is simulated. It is for viewers; no algorithm can reach it."""
-        model = self._plan.model
+        model = self._plan.simulation and self._plan.simulation.model
         return None if model is None else true_ranks(model.margin, model.n, model.order)
 
     def pause(self) -> None:
         """Start no new duel. Calls under way finish."""
-        self._broker.pacer.set(True, self.pace)
+        self._broker.set_pace(True, self.pace)
 
     def resume(self) -> None:
-        self._broker.pacer.set(False, self.pace)
+        self._broker.set_pace(False, self.pace)
 
     def step(self) -> None:
         """Pause after one more step: a duel of a real judge, or a match or round of a model."""
-        self._broker.pacer.step()
+        self._broker.run.pacer.step()
+        self.pause()
 
     def stop(self) -> None:
         """End with the best answer so far, once the calls under way have finished."""
@@ -149,17 +131,17 @@ class Tournament:
     @property
     def pace(self) -> float | None:
         """The most steps a second, or None for flat out. It never changes the result."""
-        return self._broker.pacer.pace
+        return self._broker.run.pacer.pace
 
     @pace.setter
     def pace(self, steps: float | None) -> None:
         if steps is not None and not steps > 0:
             raise InputError(f"pace is {steps!r}. Give steps a second above 0, or None for flat out.")
-        self._broker.pacer.set(self._broker.pacer.paused, steps)
+        self._broker.set_pace(self._broker.run.pacer.paused, steps)
 
     def share_loop(self) -> None:
         """Give other tasks many turns between steps, so that a screen on the same event loop stays quick."""
-        self._broker.pacer.sharing = True
+        self._broker.run.pacer.sharing = True
 
     def close(self) -> None:
         """Release the journal of a run that will not be started. One that ends releases it by itself."""
@@ -168,22 +150,17 @@ class Tournament:
 
     @cached_property
     def _result(self) -> Result:
-        return Result(self._plan, self._broker)
-
-    def _left(self) -> int | None:
-        guess = self._broker.story.findings.get("left")
-        limits = [guess()] if guess else []
-        if self._plan.budget.duels is not None and not self.algorithm.guarantee:
-            limits.append(self._plan.budget.duels - self._broker.ledger.duels)
-        return min(limits, default=None)
+        simulation = self._plan.simulation
+        return Result(self._broker.record(), self._plan.spec.roster.values, simulation.truth if simulation else None)
 
     def _wind_up(self) -> None:
         broker = self._broker
-        broker.end("interrupted")
+        broker.end(Ending.INTERRUPTED)
         try:
             if store := self._plan.store:
-                store.identities.update(self._plan.watcher.finish())
-                store.finish(broker.log, self._result.outcome())
+                store.identities.update(self._plan.spec.policy.watcher.finish())
+                record = self._result.record
+                store.finish(replace(record, simulation=replace(record.simulation, correct=self._result.correct)))
         except JournalError as error:
             broker.error = broker.error or error
         finally:

@@ -7,9 +7,9 @@ from tourney.cli.parser import judge_keys, settings
 from tourney.cli.play import play
 from tourney.cli.terminal import Exit, has_screen
 from tourney.errors import InputError
-from tourney.scenario.contest import Origin
+from tourney.formats.origin import Origin
 from tourney.scenario.scenario import assemble
-from tourney.scenario.schema import CasesTable, Document, ItemsTable, JudgeTable
+from tourney.scenario.schema import CasesTable, Document, ItemsTable
 
 
 def main(options: Namespace) -> Exit:
@@ -19,11 +19,10 @@ def main(options: Namespace) -> Exit:
     document = Document.model_construct(
         items=ItemsTable.model_construct(path=Path(options.items), column=options.column),
         cases=None if options.cases is None else CasesTable.model_construct(path=Path(options.cases)),
-        judge=JudgeTable.model_construct(**judge_keys(options)),
     )
     keywords = settings(options) | {"goal": options.subcommand, "k": getattr(options, "k", None)}
     return play(
-        lambda: assemble(document, Origin(api_key_env=options.api_key_env), **keywords),
+        lambda: assemble(document, Origin(), judge_options=judge_keys(options), **keywords),
         dry_run=options.dry_run,
         as_json=options.json,
         watch=options.watch,

@@ -5,35 +5,16 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from tourney import __version__
+from tourney.core.about import Declared
+from tourney.core.goals import GOALS, Goal
+from tourney.core.settings import SETTINGS
+from tourney.judges.options import KINDS, OPTIONS
 from tourney.errors import InputError
 
-# Each option is named after the keyword that it sets.
-_SETTINGS: dict[str, tuple[type, str, str]] = {
-    "algorithm": (str, "NAME", "the algorithm; `tourney list` shows them"),
-    "epsilon": (float, "E", "nobody may beat the winner with probability above 1/2 + E"),
-    "delta": (float, "D", "the chance of a wrong guarantee is at most D"),
-    "assume": (str, "sst", "let a certified ranking's proven pairs imply others"),
+_LIMITS: dict[str, tuple[type, str, str]] = {  # the parts of a Budget
     "budget": (int, "DUELS", "play at most this many duels"),
     "cost": (float, "MONEY", "spend at most this much; it needs prices"),
     "seconds": (float, "S", "stop after this many seconds"),
-    "seed": (int, "N", "the same seed gives the same run"),
-    "concurrency": (int, "N", "how many duels may be in play at once"),
-    "timeout": (float, "S", "give up on a call after this many seconds"),
-    "retries": (int, "N", "how often a failed call is tried again"),
-    "rate": (float, "N", "make at most this many calls a minute"),
-    "price": (float, "MONEY", "what one call costs, for a judge without token prices"),
-    "judge_id": (str, "NAME", "your word that the judge is the one that the journal knows by this name"),
-}
-# These are named after the keys of a scenario's [judge].
-_JUDGE: dict[str, tuple[type, str, str]] = {
-    "command": (str, "CMD", "a program that gets two items and a case, and prints first, second or tie"),
-    "llm": (str, "MODEL", "a model on an OpenAI-compatible server"),
-    "rubric": (str, "TEXT|@FILE", "what makes one candidate better"),
-    "performer": (str, "MODEL", "the model that answers the prompts (default: the judge)"),
-    "base_url": (str, "URL", "the server (default: OPENAI_BASE_URL, or OpenAI); it gets no OPENAI_API_KEY"),
-    "max_tokens": (int, "N", "the longest reply, thinking included"),
-    "input_price": (float, "P", "the price of a million tokens in"),
-    "output_price": (float, "P", "the price of a million tokens out"),
 }
 LOG_COLUMNS = {
     "first": "the first item, or the home side",
@@ -48,11 +29,6 @@ LOG_COLUMNS = {
     "ties": "how often they tied",
     "neutral": "true where neither side was at home",
     "case": "what the duel was played on; the intervals then allow for shared cases",
-}
-_GOALS = {
-    "winner": "find the best of your own items",
-    "rank": "put your own items in order",
-    "top": "find the best k of your own items",
 }
 
 
@@ -70,8 +46,9 @@ def build_parser() -> ArgumentParser:
         added.set_defaults(module=module or name)
         return added
 
-    for goal, summary in _GOALS.items():
-        _add_items(command(goal, summary, "items"), goal)
+    for goal in GOALS.values():
+        if goal.command:
+            _add_items(command(goal.name, goal.command, "items"), goal)
     run = command("run", "run a scenario or a whole experiment, and print the result")
     _add_scenario(run)
     _add_outputs(run)
@@ -95,10 +72,8 @@ def build_parser() -> ArgumentParser:
 
 def settings(options: Namespace) -> dict[str, Any]:
     """The keywords that the options set, with None for each one left out."""
-    return {
-        name: getattr(options, name, None)
-        for name in (*_SETTINGS, "deterministic", "failures_unrelated", "fresh", "journal", "latency")
-    }
+    names = [name for name, each in SETTINGS.items() if each.about.option is not None]
+    return {name: getattr(options, name, None) for name in (*names, *_LIMITS, "journal")}
 
 
 def refuse(options: Namespace, names: Iterable[str], reason: str) -> None:
@@ -110,30 +85,24 @@ def refuse(options: Namespace, names: Iterable[str], reason: str) -> None:
 
 def judge_keys(options: Namespace) -> dict[str, Any]:
     """The [judge] table that the options stand for."""
-    person = options.command is None and options.llm is None
-    return {name: getattr(options, name) for name in (*_JUDGE, "perform")} | {"person": person}
+    given = {name: getattr(options, name, None) for name in OPTIONS}
+    return given | {"person": all(given[kind] is None for kind in KINDS)}
 
 
-def _add_items(parser: ArgumentParser, goal: str) -> None:
-    parser.usage = f"%(prog)s ITEMS{' -k K' * (goal == 'top')} [--command CMD | --llm MODEL] [options]"
+def _add_items(parser: ArgumentParser, goal: type[Goal]) -> None:
+    parser.usage = f"%(prog)s ITEMS{' -k K' * goal.takes_k} [--command CMD | --llm MODEL] [options]"
     parser.add_argument(
         "items", metavar="ITEMS", help="a text file with one item a line, a table or a folder"
     )
-    if goal == "top":
+    if goal.takes_k:
         parser.add_argument("-k", "--k", type=int, required=True, help="how many items to find")
     parser.add_argument("--column", metavar="NAME", help="the table's column that holds the items")
     parser.add_argument("--cases", metavar="FILE", help="what duels are played on, such as test questions")
     parser.add_argument("--watch", action="store_true", help="show the run and its standings live")
     _add_outputs(parser)
     judge = parser.add_argument_group("the judge (you, unless --command or --llm is given)")
-    _add_each(judge.add_argument, _JUDGE)
-    judge.add_argument("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
-    judge.add_argument(
-        "--perform",
-        choices=("prompts", "models"),
-        help="the items are prompts or models' names, and the judge compares their answers to each case",
-    )
-    _add_settings(parser, "settings")
+    _add_declared(judge.add_argument, OPTIONS.values())
+    _add_settings(parser, "settings", simulated=False)
 
 
 def _add_fit(parser: ArgumentParser) -> None:
@@ -172,8 +141,7 @@ def _add_scenario(parser: ArgumentParser) -> None:
 
 
 def _add_overrides(parser: ArgumentParser) -> None:
-    parser.add_argument("--latency", type=float, metavar="S", help="how long a simulated duel takes")
-    _add_settings(parser, "settings that override the scenario's")
+    _add_settings(parser, "settings that override the scenario's", simulated=True)
     replay = parser.add_argument_group("one run of an experiment")
     replay.add_argument("--row", type=int, metavar="N", help="play the run with this `row` in runs.csv")
     replay.add_argument(
@@ -192,27 +160,11 @@ def _add_experiment(parser: ArgumentParser) -> None:
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
 
 
-def _add_settings(parser: ArgumentParser, heading: str) -> None:
+def _add_settings(parser: ArgumentParser, heading: str, *, simulated: bool) -> None:
     group = parser.add_argument_group(heading)
-    _add_each(group.add_argument, _SETTINGS)
-    group.add_argument(
-        "--deterministic",
-        action=BooleanOptionalAction,
-        help="whether the judge would repeat itself, so that no question is asked twice "
-        "(default: yes for an LLM or a person)",
-    )
-    group.add_argument(
-        "--failures-unrelated",
-        action="store_const",
-        const=True,
-        help="your word that failed calls do not depend on who was winning, so that a proof may ignore them",
-    )
-    group.add_argument(
-        "--fresh",
-        action="store_const",
-        const=True,
-        help="start again in the same journal, without its verdicts",
-    )
+    for name, (kind, placeholder, meaning) in _LIMITS.items():
+        group.add_argument(f"--{name}", type=kind, metavar=placeholder, help=meaning)
+    _add_declared(group.add_argument, [each for each in SETTINGS.values() if simulated or not each.about.needs])
     journal = group.add_mutually_exclusive_group()
     journal.add_argument(
         "--journal",
@@ -222,9 +174,17 @@ def _add_settings(parser: ArgumentParser, heading: str) -> None:
     journal.add_argument("--no-journal", dest="journal", action="store_const", const=False, help="keep none")
 
 
-def _add_each(add: Callable[..., object], table: dict[str, tuple[type, str, str]]) -> None:
-    for name, (kind, placeholder, meaning) in table.items():
-        add(f"--{name.replace('_', '-')}", type=kind, metavar=placeholder, help=meaning)
+def _add_declared(add: Callable[..., object], declarations: Iterable[Declared]) -> None:
+    """An option that is left out is None, so that it overrides nothing."""
+    for each in declarations:
+        about = each.about
+        meaning = about.meaning if about.unset == "none" else f"{about.meaning} (default: {about.unset})"
+        if about.option:
+            kind = str if each.choices else each.kinds[0]
+            add(each.flag, type=kind, choices=each.choices or None, metavar=about.option, help=meaning)
+        elif about.option == "":
+            action = BooleanOptionalAction if about.default is None else "store_true"
+            add(each.flag, action=action, default=None, help=meaning)
 
 
 def _add_outputs(parser: ArgumentParser) -> None:

@@ -1,7 +1,6 @@
 """What a viewer can learn about a run. Items are positions in the run's list of names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -10,15 +9,6 @@ class Event:
     """How many duels had been played."""
     match: int = field(default=0, kw_only=True)
     """How many matches had been logged."""
-
-    def renumber(self, positions: Sequence[int]) -> None:
-        """From an arena's numbers to the run's, when some items are absent."""
-        for each in fields(self):
-            value = getattr(self, each.name)
-            if each.name == "items":
-                setattr(self, each.name, tuple(positions[item] for item in value))
-            elif each.name in ("item", "rival", "old", "new", "by", "anchor") and value is not None:
-                setattr(self, each.name, positions[value])
 
 
 @dataclass(slots=True)
@@ -122,7 +112,22 @@ class SetAside(Event):
 class Scripted(Event):
     """The run's script has stepped in."""
 
-    text: str
+    do: str
+    item: str
+    """By name, or empty."""
+    amount: float
+    """The seconds, the change in strength, or the duels."""
+
+    @property
+    def text(self) -> str:
+        return {
+            "join": f"{self.item} joins",
+            "withdraw": f"{self.item} withdraws",
+            "stall": f"{self.item} stalls for {self.amount:g} s",
+            "strength": f"{self.item} gets {'stronger' if self.amount > 0 else 'weaker'} by {abs(self.amount):g}",
+            "outage": f"the judge is down for {self.amount:g} s",
+            "budget": f"the budget becomes {self.amount:.0f} duels",
+        }[self.do]
 
 
 @dataclass(slots=True)

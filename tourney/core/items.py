@@ -57,6 +57,8 @@ class Roster:
             self.items = [replace(as_item(value), name=str(name)) for name, value in items.items()]
         else:
             self.items = [as_item(value) for value in items]
+        if not self.items:
+            raise InputError("There are no items. Give at least one.")
         self.values = [item.value for item in self.items]
         self.names = [_name(item, position) for position, item in enumerate(self.items)]
         self.performs = any(item.perform for item in self.items)

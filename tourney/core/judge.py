@@ -7,13 +7,13 @@ import inspect
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import anyio
 import anyio.to_thread
 
 from tourney.errors import JudgeError
-from tourney.fingerprints import function_name, secrets_of
+from tourney.fingerprints import Source, function_name, secrets_of
 from tourney.redact import conceal, environment_secrets
 
 
@@ -94,6 +94,10 @@ class Service:
     priced = False
     """Whether `price` can be trusted to keep a budget in money."""
 
+    def source(self) -> Source:
+        """What a journal knows it by, beside its `revision`."""
+        return Source(self.identity)
+
     def conceal(self, text: str) -> str:
         """The text without any key that this service was given."""
         return text
@@ -103,10 +107,14 @@ class Service:
 
 
 class Judge(Service):
+    """Makes one try at one question. It sees the two entries and the case, and nothing else of the run."""
+
     deterministic = False
     """Whether it would repeat itself if asked the same question again."""
     sees_names = False
     """Whether its questions name the items. A name can sway a judge, so only a person is shown them."""
+    takes_paths = False
+    """Whether a folder's items reach it as paths, and not as their text."""
     seat_blind = False
     """Whether a pair with its seats swapped is still the same question."""
     concurrency = 1
@@ -154,6 +162,9 @@ class FunctionPerformer(Performer):
         self.function = function
         self._call = off_loop(function)
 
+    def source(self) -> Source:
+        return Source(self.identity, function=self.function)
+
     def conceal(self, text: str) -> str:
         return conceal(text, self._secrets)
 
@@ -163,16 +174,6 @@ class FunctionPerformer(Performer):
 
     async def __call__(self, case: tuple[Any, ...]) -> Answer:
         return Answer(await self._call(*case))
-
-
-class Odds(Protocol):
-    """A judge whose chances are known, so that whole matches can be drawn at once."""
-
-    has_ties: bool
-
-    def margin(self, a: Any, b: Any) -> Any: ...
-
-    def tie_chance(self, a: Any, b: Any) -> Any: ...
 
 
 def off_loop(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:

@@ -21,6 +21,8 @@ class JudgeReport:
     """Duels whose first call failed after it may have seen them, and that a proof therefore cannot use."""
     repeats_itself: bool = False
     """Whether it was found to, without having been declared `deterministic`."""
+    never_changed: bool = False
+    """Whether it repeated every answer, without showing if it is noiseless or cached."""
 
     @property
     def first_seat_rate(self) -> float | None:
@@ -31,25 +33,3 @@ class JudgeReport:
     def seat_biased(self) -> bool:
         """Seats are random, so a fair judge strays this far in at most 1 run in 100 (Hoeffding)."""
         return (self.first - self.second) ** 2 > 2 * math.log(200) * (self.first + self.second)
-
-    def sentence(self, journal_cost: float) -> str:
-        rate = self.first_seat_rate
-        facts = (
-            [f"first seat won {rate:.0%}{' (a bias, which random seats turn into noise)' * self.seat_biased}"]
-            if rate is not None
-            else []
-        )
-        counts = {
-            "ties": self.ties,
-            "skipped": self.skipped,
-            "failed calls": self.failures,
-            "set aside": self.set_aside,
-        }
-        facts += [f"{name} {count:,}" for name, count in counts.items() if count]
-        if self.input_tokens or self.output_tokens:
-            facts.append(f"tokens {self.input_tokens:,} in and {self.output_tokens:,} out")
-        if journal_cost > self.cost:
-            facts.append(f"cost {self.cost:,.4g}, and {journal_cost:,.4g} for the whole journal")
-        elif self.cost:
-            facts.append(f"cost {self.cost:,.4g}")
-        return f"Judge: {'; '.join(facts)}." if facts else ""

@@ -1,14 +1,11 @@
 """The record of a run: matches as compact rows, and the events between them."""
 
-import json
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, astuple
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.core import events
 from tourney.core.duel import ANSWERED, Duel
 from tourney.core.events import Event, MatchPlayed
 from tourney.stats.arrays import Ints
@@ -19,24 +16,24 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _WIDTH = 5  # a, b, wins, losses, ties
-SCORES = (1.0, 0.0, 0.5)  # of the first item; the log stores their positions
+DUEL_COLUMNS = np.dtype([("first", "<i4"), ("case", "<i4"), ("score", "<f8")])
 
 
 class MatchLog:
+    """The multigraph of a run, as columns: an edge for each match, with the duels that a judge was asked for it."""
+
     def __init__(self, n: int) -> None:
         self.n = n
         self.notices: list[Event] = []
         """Every event but MatchPlayed, which is made from the rows for whoever listens."""
         self.history = np.zeros((0, _WIDTH), dtype=np.int64)
         """Duels of earlier runs, one a row. Fits use them, but they are not this run's matches."""
-        self.verdicts = [0] * len(SCORES)
-        """How often a judge that is asked duel by duel has given each."""
         self.reasons: dict[int, str] = {}
         self.rules: dict[int, tuple[Band, float | None]] = {}
         """For each match that had boundaries: its rule, and if it was simulated, the chance it was drawn with."""
         self._starts: dict[int, int] = {}  # where each match that was asked begins among the duels
         self._cells = array("q")
-        self._duels = array("i")  # first item, case and verdict, match after match
+        self._firsts, self._cases, self._scores = array("i"), array("i"), array("d")  # duels, match after match
 
     def __len__(self) -> int:
         return len(self._cells) // _WIDTH
@@ -44,20 +41,24 @@ class MatchLog:
     def add(self, a: int, b: int, wins: int, losses: int, ties: int) -> None:
         self._cells.fromlist([a, b, wins, losses, ties])
 
-    def add_duels(self, a: int, b: int, calls: Sequence[Duel]) -> None:
+    def add_duels(self, a: int, b: int, duels: Sequence[Duel]) -> None:
         """A match that was asked duel by duel."""
         wins = ties = 0
-        cells: list[int] = []
-        start = self._starts[len(self)] = len(self._duels) // 3
-        for call in calls:
-            verdict = SCORES.index(call.score)
-            if call.reason:
-                self.reasons[start + len(cells) // 3] = call.reason
-            cells += call.first, call.case, verdict
-            wins += verdict == (call.first != a)
-            ties += verdict == 2
-        self._duels.fromlist(cells)
-        self.add(a, b, wins, len(calls) - wins - ties, ties)
+        self._starts[len(self)] = len(self._scores)
+        for duel in duels:
+            if duel.reason:
+                self.reasons[len(self._scores)] = duel.reason
+            self._firsts.append(duel.first)
+            self._cases.append(duel.case)
+            self._scores.append(duel.score)
+            wins += duel.score_of(a) > 0.5
+            ties += duel.score == 0.5
+        self.add(a, b, wins, len(duels) - wins - ties, ties)
+
+    def remember(self, duels: Sequence[Duel]) -> None:
+        """Take these duels of earlier runs as the history."""
+        rows = [(duel.first, duel.second, duel.score > 0.5, duel.score < 0.5, duel.score == 0.5) for duel in duels]
+        self.history = np.array(rows, dtype=np.int64).reshape(-1, _WIDTH)
 
     def add_many(self, *columns: Ints) -> None:
         self._cells.frombytes(np.array(columns, dtype=np.int64).T.tobytes())
@@ -69,7 +70,7 @@ class MatchLog:
     @property
     def asked(self) -> bool:
         """Whether all single duels are on record. A simulated match keeps only its totals."""
-        return len(self._duels) > 0 and len(self._duels) >= 3 * self.rows()[:, 2:].sum()
+        return len(self._scores) > 0 and len(self._scores) >= self.rows()[:, 2:].sum()
 
     def duels(self) -> Iterator[Duel]:
         """The single duels on record, match after match, with seat, case and reason."""
@@ -81,18 +82,20 @@ class MatchLog:
         if match not in self._starts:
             return []
         a, b, *counts = self._cells[match * _WIDTH : (match + 1) * _WIDTH]
-        calls = []
-        for duel in range(self._starts[match], self._starts[match] + sum(counts)):
-            first, case, verdict = self._duels[3 * duel : 3 * duel + 3]
-            calls.append(
-                Duel(first, a + b - first, case, 0, 0, ANSWERED, SCORES[verdict], self.reasons.get(duel, ""))
-            )
-        return calls
+        duels = []
+        for at in range(self._starts[match], self._starts[match] + sum(counts)):
+            first, reason = self._firsts[at], self.reasons.get(at, "")
+            duels.append(Duel(first, a + b - first, self._cases[at], 0, 0, ANSWERED, self._scores[at], reason))
+        return duels
+
+    def duel_columns(self, end: int | None = None) -> Any:
+        """The first so many duels on record, or all, as an array of DUEL_COLUMNS."""
+        columns = self._firsts[:end], self._cases[:end], self._scores[:end]
+        return np.rec.fromarrays([np.asarray(column) for column in columns], dtype=DUEL_COLUMNS)
 
     def seat_counts(self, duels: int) -> list[int]:
         """First-seat wins, second-seat wins and ties among the first so many duels on record."""
-        verdicts = self._duels[2 : 3 * duels : 3]
-        return [verdicts.count(verdict) for verdict in range(3)]
+        return [int(each) for each in _results(np.asarray(self._scores[:duels])).sum(axis=0)]
 
     def tally(self, end: int | None = None) -> Tally:
         return Tally(self.n, *self.rows(0, end).T)
@@ -107,42 +110,26 @@ class MatchLog:
 
     def by_case(self, end: int | None = None) -> tuple[Tally, Ints | None]:
         """The evidence, and if there are several cases, each row's. That of the history is unknown, -1."""
-        if not (any(self._duels[1::3]) and self.asked):
+        if not (any(self._cases) and self.asked):
             return self.evidence(end), None
         rows = self.rows(0, end)
         sizes = rows[:, 2:].sum(axis=1)
-        first, cases, verdicts = np.array(self._duels[: 3 * sizes.sum()], dtype=np.int64).reshape(-1, 3).T
+        duels = self.duel_columns(sizes.sum())
+        first, cases = duels["first"], duels["case"]
         second = np.repeat(rows[:, 0] + rows[:, 1], sizes) - first
-        single = np.column_stack([first, second, verdicts[:, None] == np.arange(3)])
+        single = np.column_stack([first, second, _results(duels["score"])])
         return Tally(self.n, *np.concatenate([self.history, single]).T), np.append(
             [-1] * len(self.history), cases
         ).astype(np.int64)
 
-    def dump(self) -> tuple[bytes, bytes, str]:
-        """The matches, the duels and the rest, as a journal stores them."""
-        notices = [{"type": type(notice).__name__, **asdict(notice)} for notice in self.notices]
-        rules = [[match, chance, *astuple(rule)] for match, (rule, chance) in self.rules.items()]
-        rest = json.dumps({"notices": notices, "reasons": self.reasons, "rules": rules}, default=int)
-        return self.rows().astype("<i8").tobytes(), np.array(self._duels, dtype="<i4").tobytes(), rest
-
-    def load(self, matches: bytes, duels: bytes, rest: str) -> None:
-        """The reverse of `dump`."""
-        self.add_many(*np.frombuffer(matches, dtype="<i8").reshape(-1, _WIDTH).T)
-        self._duels.extend(np.frombuffer(duels, dtype="<i4").tolist())
-        self.verdicts = np.bincount(self._duels[2::3], minlength=len(SCORES)).tolist()
-        stored = json.loads(rest)
-        kinds = {kind.__name__: kind for kind in vars(events).values() if isinstance(kind, type)}
-        for notice in stored["notices"]:
-            kind = kinds[notice.pop("type")]
-            fields = {
-                key: tuple(value) if isinstance(value, list) else value for key, value in notice.items()
-            }
-            self.notices.append(kind(**fields))
-        self.rules = {match: (Band(*rule), chance) for match, chance, *rule in stored["rules"]}
+    def restore(self, cells: Ints, duels: Any) -> None:
+        """Fill an empty log from what `rows` and `duel_columns` gave."""
+        self.add_many(*cells.reshape(-1, _WIDTH).T)
+        for column, name in ((self._firsts, "first"), (self._cases, "case"), (self._scores, "score")):
+            column.extend(duels[name].tolist())
         if self.asked:
             sizes = self.rows()[:, 2:].sum(axis=1)
             self._starts = dict(enumerate((sizes.cumsum() - sizes).tolist()))
-        self.reasons = {int(duel): reason for duel, reason in stored["reasons"].items()}
 
     def follow(self) -> Iterator[Event | None]:
         """Every event from the start, in order. Yields None whenever it has caught up."""
@@ -171,3 +158,8 @@ class MatchLog:
                 names[a], names[b], duels=wins + losses + ties, wins=wins, losses=losses, ties=ties
             )
         return graph
+
+
+def _results(scores: Any) -> Any:
+    """One row a duel: whether its first item won, lost or tied."""
+    return np.column_stack([scores > 0.5, scores < 0.5, scores == 0.5])

@@ -1,133 +1,155 @@
-"""A call's keywords, checked, and the algorithm and parameters that they choose."""
+"""Every setting of a run, declared once. Keywords, options, scenario keys and the manual's table come from here."""
 
 import inspect
-import math
-import numbers
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+import os
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args
 
-from tourney.algorithms import Algorithm, find
-from tourney.algorithms.catalog import Play
+from tourney.core.about import About, declared
 from tourney.core.budget import Budget
 from tourney.core.cues import Cue
-from tourney.errors import InputError, suggest
-from tourney.storage.locations import PathLike
 
-DEFAULTS = {"epsilon": 0.05, "delta": 0.1}
-GOALS = ("winner", "top", "rank", "probabilities")
+Play = Callable[..., Coroutine[Any, Any, Any]]
+PathLike = str | os.PathLike[str]
+Call = TypeVar("Call", bound=Callable[..., Any])
 
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """Every keyword that a run takes. Any other is a parameter of the algorithm."""
-
-    goal: str = "winner"
-    k: int | None = None
-    budget: int | Budget | None = None
-    epsilon: float | None = None
-    delta: float | None = None
-    algorithm: str | Play | None = None
-    assume: str | None = None
-    seed: int | None = None
-    cases: Iterable[Any] | None = None
-    deterministic: bool | None = None
-    concurrency: int | None = None
-    timeout: float | None = None
-    retries: int | None = None
-    latency: float = 0.0
-    failure_rate: float = 0.0
-    seat_bias: float = 0.0
-    script: Iterable[Cue] = ()
-    trace: bool = False
-    journal: PathLike | None = None
-    judge_id: str | None = None
-    fresh: bool = False
-    failures_unrelated: bool = False
-    rate: float | None = None
-    price: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.goal not in GOALS:
-            raise InputError(f"There is no goal {self.goal!r}. {suggest(str(self.goal), GOALS)}")
-        if self.assume not in (None, "sst"):
-            raise InputError(f"assume is {self.assume!r}. Give 'sst', or leave it out.")
-        for name in ("deterministic", "fresh", "failures_unrelated"):
-            if not isinstance(value := getattr(self, name), bool | None):
-                raise InputError(f"{name} is {value!r}. Give True or False.")
-        self._check("epsilon", numbers.Real, lambda x: 1e-6 <= x < 0.5, "a number from 0.000001 to below 0.5")
-        self._check("delta", numbers.Real, lambda x: 0 < x <= 0.5, "a number above 0 and at most 0.5")
-        self._check("k", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
-        self._check("seed", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
-        self._check("concurrency", numbers.Integral, lambda x: x >= 1, "a whole number, 1 or more")
-        self._check("retries", numbers.Integral, lambda x: x >= 0, "a whole number, 0 or more")
-        self._check("timeout", numbers.Real, lambda x: x > 0, "a number of seconds above 0")
-        self._check("rate", numbers.Real, lambda x: x > 0, "a number of calls a minute above 0")
-        self._check("price", numbers.Real, lambda x: 0 <= x < math.inf, "the cost of one call, 0 or more")
-        self._check("judge_id", str, bool, "a name for the judge")
-        self._check("failure_rate", numbers.Real, lambda x: 0 <= x <= 1, "a chance from 0 to 1")
-        self._check("seat_bias", numbers.Real, lambda x: 0 <= x < 1, "a chance from 0 to below 1")
-        self._check("latency", numbers.Real, lambda x: 0 <= x < math.inf, "a number of seconds, 0 or more")
-
-    def _check(self, name: str, kind: type, valid: Callable[[Any], bool], wanted: str) -> None:
-        value = getattr(self, name)
-        if value is not None and (isinstance(value, bool) or not isinstance(value, kind) or not valid(value)):
-            raise InputError(f"{name} is {value!r}. Give {wanted}.")
+GUARANTEE = {"epsilon": 0.05, "delta": 0.1}
+"""For an algorithm that needs one of these, when it is not given."""
 
 
-def places(settings: Settings, n: int) -> int:
-    if (settings.goal == "top") != (settings.k is not None):
-        raise InputError("k says how many items the goal 'top' names. Give both, or neither.")
-    if settings.k is not None and settings.k > n:
-        raise InputError(f"k is {settings.k}, but there are only {n} items. Lower k.")
-    return 1 if settings.goal == "winner" else int(settings.k or n)
+class Settings(TypedDict, total=False):
+    """The keywords that every call takes. None means the same as leaving one out."""
+
+    epsilon: Annotated[
+        float | None,
+        About(
+            "the margin of a guarantee: no item beats the answer with probability above 1/2 + epsilon",
+            "E", "algorithm", unset="0.05, if a guarantee is asked for", limits={"ge": 1e-6, "lt": 0.5},
+        ),
+    ]
+    delta: Annotated[
+        float | None,
+        About(
+            "the largest chance that a guarantee is wrong",
+            "D", "algorithm", unset="0.1, if a guarantee is asked for", limits={"gt": 0, "le": 0.5},
+        ),
+    ]
+    budget: Annotated[
+        int | Budget | None,
+        About(
+            "a number of duels, or tourney.Budget(duels=, cost=, seconds=); it is never exceeded",
+            unset="none; for an algorithm that never stops by itself, 4n for a winner and otherwise n⌈log₂ n⌉",
+        ),
+    ]
+    algorithm: Annotated[
+        str | Play | None,
+        About(
+            "the algorithm; `tourney list` shows them",
+            "NAME", unset="certified with epsilon or delta, else bayesian; brute-force for probabilities",
+        ),
+    ]
+    parameters: Annotated[
+        Mapping[str, Any] | None, About("the algorithm's own parameters, which may also be given as keywords")
+    ]
+    assume: Annotated[
+        Literal["sst"] | None, About("sst lets a certified ranking's proven pairs imply others", "sst", "algorithm")
+    ]
+    seed: Annotated[
+        int | None,
+        About("the same seed, settings and answers give the same run", "N", "", unset="random", limits={"ge": 0}),
+    ]
+    cases: Annotated[Iterable[Any] | None, About("what duels are played on; each duel draws one at random")]
+    deterministic: Annotated[
+        bool | None,
+        About(
+            "whether the judge would repeat itself, so that no question is asked twice",
+            "", "judge", unset="yes for an LLM or a person; otherwise its answers show",
+        ),
+    ]
+    concurrency: Annotated[
+        int | None,
+        About("how many calls may be under way at once", "N", "algorithm", unset="1; 4 for an LLM", limits={"ge": 1}),
+    ]
+    timeout: Annotated[
+        float | None,
+        About(
+            "seconds that a call may take",
+            "S", "judge", unset="none; 300 for an LLM, 3,600 for a command", limits={"gt": 0},
+        ),
+    ]
+    retries: Annotated[
+        int | None,
+        About(
+            "further tries of a failed call, before its question is set aside or the run fails",
+            "N", "judge", unset="4; 10 while a judge that has answered is down", limits={"ge": 0},
+        ),
+    ]
+    failures_unrelated: Annotated[
+        bool,
+        About(
+            "your word that failed calls do not depend on who was winning, so that a proof may ignore them",
+            "", "judge", False,
+        ),
+    ]
+    rate: Annotated[float | None, About("the most calls a minute", "N", "judge", limits={"gt": 0})]
+    price: Annotated[
+        float | None,
+        About("what one call costs, for a judge without token prices", "MONEY", "judge", limits={"ge": 0}),
+    ]
+    journal: Annotated[PathLike | None, About("a file that keeps every answer, so that a run can resume")]
+    judge_id: Annotated[
+        str | None, About("your word that the judge is the one that the journal knows by this name", "NAME", "judge")
+    ]
+    fresh: Annotated[bool, About("start again in the same journal, without its verdicts", "", default=False)]
+    trace: Annotated[bool, About("keep the answer after every duel, for metrics.curves", default=False)]
+    latency: Annotated[
+        float, About("seconds that a simulated duel takes", "S", "judge", 0.0, limits={"ge": 0}, needs="model")
+    ]
+    failure_rate: Annotated[
+        float,
+        About("the chance that a simulated call fails", None, "judge", 0.0, limits={"ge": 0, "le": 1}, needs="model"),
+    ]
+    seat_bias: Annotated[
+        float,
+        About(
+            "the chance that the simulated judge picks the first seat without looking",
+            None, "judge", 0.0, limits={"ge": 0, "lt": 1}, needs="model",
+        ),
+    ]
+    script: Annotated[Iterable[Cue], About("a list of tourney.Cue: what happens during the run", default=(), needs="model")]
 
 
-def choose_algorithm(settings: Settings) -> Algorithm:
-    chosen = settings.algorithm
-    if chosen is None and settings.goal == "probabilities":
-        chosen = "brute-force"
-    elif chosen is None:
-        chosen = "bayesian" if settings.epsilon is None and settings.delta is None else "certified"
-    if isinstance(chosen, str):
-        return find(chosen, settings.goal)
-    if not inspect.iscoroutinefunction(chosen):
-        raise InputError(f"algorithm is {chosen!r}. Give a name, or an `async def` that takes an arena.")
-    return Algorithm(getattr(chosen, "__name__", "custom"), chosen, GOALS)
+class GoalSettings(Settings, total=False):
+    """For the calls whose name does not say what to find."""
+
+    goal: Annotated[str, About("winner, top, rank or probabilities", None, "algorithm", "winner")]
+    k: Annotated[int | None, About("how many items the goal top names", None, "algorithm", limits={"ge": 1})]
 
 
-def choose_parameters(algorithm: Algorithm, settings: Settings, own: dict[str, Any]) -> dict[str, Any]:
-    """What the algorithm is called with. It gets ε and δ only if it takes them."""
-    takes = algorithm.parameters
-    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values())
-    for key in own.keys() - takes.keys():
-        if not takes_any:
-            valid = {*takes, *Settings.__dataclass_fields__}
-            raise InputError(
-                f"{key!r} is neither a setting nor a parameter of {algorithm.name}. {suggest(key, valid)}"
-            )
-    for key in own.keys() & takes.keys() if algorithm.source else ():
-        _check_parameter(key, own[key], takes[key].annotation)
-    given = dict(own)
-    if settings.assume and ("assume" in takes or takes_any):
-        given["assume"] = settings.assume
-    for key, default in DEFAULTS.items():
-        value = getattr(settings, key)
-        if value is not None and (key in takes or takes_any):
-            given[key] = float(value)
-        elif key in takes and takes[key].default is inspect.Parameter.empty:
-            given[key] = default
-    try:
-        inspect.signature(algorithm.play).bind(None, **given)
-    except TypeError as error:
-        raise InputError(f"{algorithm.name} cannot be called with an arena and {given}: {error}.") from None
-    return given
+SETTINGS = declared(GoalSettings)
+_DEFAULTS = {name: each.about.default for name, each in SETTINGS.items()}
 
 
-def _check_parameter(key: str, value: Any, annotation: Any) -> None:
-    """A registered algorithm's parameters are choices or counts."""
-    if get_origin(annotation) is Literal and value not in get_args(annotation):
-        raise InputError(f"{key} is {value!r}. {suggest(str(value), get_args(annotation))}")
-    is_count = isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= 1
-    if annotation in (int, int | None) and value is not None and not is_count:
-        raise InputError(f"{key} is {value!r}. Give a whole number, 1 or more.")
+def resolve(given: Mapping[str, Any]) -> GoalSettings:
+    """Every setting, checked, with its default if it is not given. Other keywords join `parameters`."""
+    settings, own = dict(_DEFAULTS), dict(given.get("parameters") or {})
+    for name, value in given.items():
+        if name not in SETTINGS:
+            own[name] = value
+        elif value is not None:
+            SETTINGS[name].check(value)
+            settings[name] = value
+    return cast(GoalSettings, settings | {"parameters": own})
+
+
+def listing_settings(call: Call) -> Call:
+    """Put the settings in a call's signature, for notebooks and `help`. Editors read `Unpack[Settings]` themselves."""
+    signature = inspect.signature(call)
+    *named, rest = signature.parameters.values()
+    listed = (
+        inspect.Parameter(name, rest.KEYWORD_ONLY, default=each.about.default, annotation=each.annotation)
+        for name, each in declared(get_args(rest.annotation)[0]).items()
+    )
+    own = inspect.Parameter("algorithm_parameters", rest.VAR_KEYWORD)
+    vars(call)["__signature__"] = signature.replace(parameters=[*named, *listed, own])
+    return call

@@ -1,37 +1,68 @@
-"""What an algorithm has said so far."""
+"""What an algorithm has said so far, and how its run ended."""
 
-from collections.abc import Sequence
-from typing import Any
+import enum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from tourney.core.budget import Ledger
 from tourney.core.events import AnchorChanged, Event, PhaseBegun, Progress, Restarted
-from tourney.core.log import MatchLog
+from tourney.stats.arrays import Floats
 
 
-class Story:
-    def __init__(self, ledger: Ledger, log: MatchLog, trace: bool) -> None:
-        self.n = log.n
-        self.proposal: Sequence[int] = ()
-        self.trace: dict[int, Sequence[int]] | None = {} if trace else None
-        """If asked for: the last proposal made at each length of the log."""
-        self.present: Sequence[int] = range(log.n)
-        """The items in the run. The algorithm numbers them 0, 1, ..., and so do its findings."""
-        self.phase = ""
-        self.anchor: int | None = None
-        self.progress = Progress(0, 0)
-        self.findings: dict[str, Any] = {}
-        self._ledger = ledger
-        self._log = log
+class Ending(enum.Enum):
+    """Why a run ended. The first word of each value is the result's `stopped`."""
 
-    def propose(self, ranking: Sequence[int]) -> None:
-        self.proposal = ranking
-        if self.trace is not None:
-            self.trace[len(self._log)] = ranking
+    DONE = "done"
+    BUDGET = "budget"
+    MONEY = "budget of money"
+    CAP = "budget of the algorithm's own"
+    CYCLE = "cycle"
+    ESTIMATED_CYCLE = "cycle in the estimates"
+    EXHAUSTED = "exhausted"
+    IMPLIED = "exhausted by implication"
+    ONLY_SKIPS_LEFT = "exhausted but for skips"
+    DROPPED = "dropped"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
 
-    def emit(self, event: Event) -> None:
-        event.duel, event.match = self._ledger.duels, len(self._log)
-        self._log.notices.append(event)
-        self.follow(event)
+    @property
+    def stopped(self) -> str:
+        return self.value.split()[0]
+
+
+@dataclass(slots=True)
+class Findings:
+    """What a ranking cannot say. An algorithm sets these on `arena.findings`."""
+
+    risk: float | None = None
+    """Its chance of being wrong, if that is not δ."""
+    assumes: Sequence[str] | None = None
+    """What its guarantee assumes, if that depends on the settings."""
+    cycle: Sequence[int] = ()
+    """Items that each beat the next, and the last the first."""
+    blocked: Sequence[int] = ()
+    """The pair whose dropped calls held up the proof."""
+    probabilities: Floats | None = None
+    chances: Callable[[], Floats] | None = None
+    """Each item's chance of being best. It is worked out only if someone looks."""
+    unchecked: bool = False
+    """Whether each answer was taken as final."""
+    left: Callable[[], int] | None = None
+    """About how many duels remain."""
+
+
+@dataclass(slots=True)
+class RunState:
+    """The engine keeps one up to date. A replay builds the same by following the stored events."""
+
+    present: Sequence[int]
+    """The items in play."""
+    proposal: Sequence[int] = ()
+    """The best answer so far, best first. It may leave items out."""
+    phase: str = ""
+    anchor: int | None = None
+    cleared: int = 0
+    claims: int = 0
+    findings: Findings = field(default_factory=Findings)
 
     def follow(self, event: Event) -> None:
         match event:
@@ -40,7 +71,7 @@ class Story:
             case AnchorChanged():
                 self.anchor = event.new
             case Progress():
-                self.progress = event
+                self.cleared, self.claims = event.cleared, event.claims
             case Restarted():
-                self.present, self.proposal, self.progress = event.items, (), Progress(0, 0)
-                self.findings.clear()
+                self.present, self.proposal, self.findings = event.items, (), Findings()
+                self.cleared = self.claims = 0

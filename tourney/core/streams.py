@@ -10,11 +10,17 @@ _KEY = struct.Struct("<3q")
 _DRAW = struct.Struct("<4I")
 
 
+def tiebreak(seed: int, n: int) -> Any:
+    """The order of items with equal scores."""
+    return np.random.default_rng(np.random.SeedSequence(seed).spawn(2)[1]).permutation(n)
+
+
 class Streams:
+    """The draws of one run. A `salt` gives a later run with the same seed draws of its own."""
+
     def __init__(self, seed: int, salt: int = 0) -> None:
-        algorithm, ties, matches = np.random.SeedSequence(seed, spawn_key=(salt,) if salt else ()).spawn(3)
+        algorithm, _, matches = np.random.SeedSequence(seed, spawn_key=(salt,) if salt else ()).spawn(3)
         self.algorithm = np.random.default_rng(algorithm)
-        self.tiebreak = ties
         self._hash = hashlib.blake2b(f"{seed}:{salt or ''}".encode(), digest_size=_DRAW.size)
         self._philox = np.random.Philox(matches)
         start: Any = self._philox.state

@@ -9,13 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tourney.core.budget import Ledger, default_duels
 from tourney.core.events import AnchorChanged, Eliminated, Event, PhaseBegun, Placed
-from tourney.core.state import Story
-from tourney.engine.pacer import Pacer
+from tourney.core.goals import Goal
+from tourney.core.state import Ending
+from tourney.engine.context import RunContext
 from tourney.engine.requests import Fork, Match, Outcome, Round, Totals
-from tourney.engine.sampler import Questions
-from tourney.engine.scheduler import Fibers
 from tourney.errors import AlgorithmError
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.rules import Rule
@@ -30,61 +28,40 @@ _MOST_IDLE_REQUESTS = 1000
 class Concede(Exception):
     """Raised by an algorithm to end the run with its best answer so far and no guarantee."""
 
-    def __init__(self, stopped: str, reason: str) -> None:
-        super().__init__(reason)
-        self.stopped = stopped
+    def __init__(self, ending: Ending) -> None:
+        super().__init__(ending)
+        self.ending = ending
 
 
 class Arena:
     """Items are the numbers 0..n-1. When the budget ends, the algorithm is closed where it waits."""
 
-    def __init__(
-        self,
-        n: int,
-        *,
-        goal: str,
-        k: int,
-        counts_drops: bool,
-        features: Floats | None,
-        history: Tally,
-        self_ending: bool,
-        rng: np.random.Generator,
-        fibers: Fibers,
-        ledger: Ledger,
-        questions: Questions,
-        story: Story,
-        pacer: Pacer,
-    ) -> None:
-        self.n = n
+    def __init__(self, run: RunContext, goal: Goal, features: Floats | None, history: Tally) -> None:
         self.goal = goal
-        self.k = k
-        """How many items the answer names: 1 for a winner, n for a ranking."""
-        self.counts_drops = counts_drops
+        self.n, self.k = goal.n, goal.k
+        """The answer names k items: 1 for a winner, n for a ranking."""
+        self.counts_drops = not run.job.failures_unrelated
         """Whether a proof must count a duel without a verdict against its claim."""
         self.features = features
         self.history = history
         """Matches of earlier runs or starts. They may guide a run, but never certify it."""
-        self.rng = rng
+        self.rng = run.streams.algorithm
         """The only randomness that an algorithm may use."""
-        self.items: list[int] = rng.permutation(n).tolist()
+        self.items: list[int] = self.rng.permutation(goal.n).tolist()
         """Shuffled, so that no place in the input is favoured."""
-        self.cases = questions.cases
+        self.cases = len(run.job.cases)
         """How many there are."""
-        self._present = story.present if len(story.present) < story.n else None
+        self.findings = run.state.findings
+        self._run, self._ledger, self._answers = run, run.ledger, run.answers
         self._anchor: int | None = None
-        self._fibers = fibers
-        self._ledger = ledger
-        self._questions = questions
-        self._story = story
-        self._pacer = pacer
         # Repeats from memory are free, so no budget would end a loop of them.
-        self._may_idle = not self_ending
+        self._may_idle = not run.job.promise
         self._last_paid = self._idle = 0
 
     @property
     def deterministic(self) -> bool:
         """Whether the judge repeats itself. It may be found to in the middle of a run."""
-        return self._questions.deterministic
+        return self._answers.deterministic
 
     @property
     def concurrency(self) -> int:
@@ -102,9 +79,8 @@ class Arena:
     @property
     def horizon(self) -> int:
         """How many duels to plan for: the budget. Without one, the default, and past that twice those played."""
-        spent, budget = self.spent, self.budget
-        plans = self._ledger.plans or [default_duels(self.goal, self.n) if budget is None else budget]
-        return next((plan for plan in plans if plan > spent), plans[-1] if budget is not None else 2 * spent)
+        spent, plans = self.spent, self._ledger.plans
+        return next((plan for plan in plans if plan > spent), 2 * spent if self.budget is None else plans[-1])
 
     @property
     def remaining(self) -> int:
@@ -152,8 +128,6 @@ class Arena:
             or not ((table[0] != table[1]) & (table[2] > 0)).all()
         ):
             raise AlgorithmError(f"Each match needs two different items of 0..{self.n - 1}, and a duel.")
-        if self._present:
-            table[:2] = np.array(self._present)[table[:2]]
         totals: Totals = await self._wait(Round(*table))
         return totals
 
@@ -166,19 +140,19 @@ class Arena:
 
     async def think(self, work: Callable[[], T]) -> T:
         """A long computation, which runs in a thread if a screen is watching. It must not play or emit."""
-        return await asyncio.to_thread(work) if self._pacer.sharing else work()
+        return await asyncio.to_thread(work) if self._run.pacer.sharing else work()
 
     def known(self, a: int, b: int) -> tuple[float, float]:
         """Exact limits on a's share against b, from a deterministic judge's answers. Else 0 and 1."""
-        return self._questions.known(*self._positions(a, b))
+        return self._answers.known(a, b)
 
     def lost(self, a: int, b: int) -> float:
         """The share of the pair's questions that will never have an answer. `known` leaves them out."""
-        return self._questions.lost(*self._positions(a, b))
+        return self._answers.lost(a, b)
 
     def unasked(self, a: int, b: int) -> int:
         """How many questions about the pair a deterministic judge has not had."""
-        return self._questions.unasked(*self._positions(a, b))
+        return self._answers.unasked(a, b)
 
     def can_ask(self, a: int, b: int) -> bool:
         """False once a deterministic judge has had every question about the pair, or any judge will answer none."""
@@ -189,7 +163,7 @@ class Arena:
         items = ranking.tolist() if isinstance(ranking, np.ndarray) else list(map(operator.index, ranking))
         if items and (len(set(items)) < len(items) or min(items) < 0 or max(items) >= self.n):
             raise AlgorithmError(f"A ranking holds items of 0..{self.n - 1}, each at most once.")
-        self._story.propose([self._present[item] for item in items] if self._present else items)
+        self._publish(items)
 
     def anchor(self, item: int, reason: str = "") -> None:
         """Tell viewers which item is now the one to beat."""
@@ -208,30 +182,24 @@ class Arena:
         self.emit(PhaseBegun(name, tuple(items)))
 
     def emit(self, event: Event) -> None:
-        if self._present:
-            event.renumber(self._present)
-        self._story.emit(event)
+        self._run.emit(event)
 
-    def report(self, **findings: Any) -> None:
-        """Add to the result what a ranking cannot say, such as a cycle."""
-        self._story.findings.update(findings)
+    def _publish(self, ranking: Sequence[int]) -> None:
+        self._run.propose(ranking)
 
     def _duel(self, a: int, b: int) -> Awaitable[Outcome]:
         return self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
 
     def _wait(self, request: Match | Round | Fork) -> Awaitable[Any]:
-        if self._may_idle and self._questions.remembers:
+        if self._may_idle and self._answers.remembers:
             self._idle = self._idle + 1 if self._last_paid == self._ledger.duels else 0
             self._last_paid = self._ledger.duels
             if self._idle > _MOST_IDLE_REQUESTS + self.n**2:
-                raise Concede("exhausted", "The judge has answered all that the algorithm asks.")
-        return self._fibers.wait(request)
+                raise Concede(Ending.EXHAUSTED)
+        return self._run.scheduler.wait(request)
 
     def _pair(self, a: int, b: int) -> tuple[int, int]:
         a, b = operator.index(a), operator.index(b)
         if a == b or not (0 <= a < self.n and 0 <= b < self.n):
             raise AlgorithmError(f"A duel needs two different items of 0..{self.n - 1}, not {a} and {b}.")
-        return self._positions(a, b)
-
-    def _positions(self, a: int, b: int) -> tuple[int, int]:
-        return (self._present[a], self._present[b]) if self._present else (a, b)
+        return a, b

@@ -8,18 +8,17 @@ import functools
 import itertools
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from tourney.core.budget import Ledger
 from tourney.core.duel import ANSWERED, PENDING, SKIPPED, Duel
-from tourney.core.events import Event, SetAside
-from tourney.core.log import SCORES, MatchLog
+from tourney.core.events import SetAside
 from tourney.engine.calls.dispatcher import Dispatcher
+from tourney.engine.context import RunContext
 from tourney.engine.requests import Match, Outcome, Round, Totals
-from tourney.engine.sampler import Drawn, Questions
+from tourney.engine.sampler import Draw, QuestionSampler
 from tourney.engine.scheduler import Reply, join
 from tourney.stats.rules import Band, Rule
 
@@ -28,10 +27,10 @@ _MOST_REPEATS = 16  # repeats from memory that may queue behind each of them
 
 
 @dataclass(slots=True, eq=False)
-class Bout:
+class OpenMatch:
     """A match in play."""
 
-    match: Match
+    request: Match
     reply: Reply
     due: int = 0
     """The duel at which it must next be reviewed."""
@@ -43,37 +42,27 @@ class Bout:
     skips: int = 0
     dropped: int = 0
     dropped_wins: int = 0
-    calls: list[Duel] = field(default_factory=list)
+    answered: list[Duel] = field(default_factory=list)
     """As the log sees it: only the duels that the judge decided."""
 
     def outcome(self, share: float, decided: bool) -> Outcome:
         return Outcome(self.duels, share, decided, self.ties, self.skips, self.dropped, self.dropped_wins)
 
 
-Issued = tuple[Bout, Drawn, Duel | None]  # a repeat from memory has no call
-
-
 class LivePlay:
-    def __init__(
-        self,
-        dispatcher: Dispatcher,
-        questions: Questions,
-        ledger: Ledger,
-        log: MatchLog,
-        emit: Callable[[Event], None],
-        failures_unrelated: bool,
-    ) -> None:
-        self.dispatcher = dispatcher
-        self.skipped = self.dropped = 0
-        self._emit = emit
-        self._failures_unrelated = failures_unrelated
-        self._questions = questions
-        self._ledger = ledger
-        self._log = log
-        self._ready: deque[Bout] = deque()
-        self._opening: Iterator[Bout] = iter(())
-        self._issued: deque[Issued] = deque()
-        self._open: dict[Bout, None] = {}
+    """Turns requests into duels for the dispatcher, and their verdicts into log rows and replies."""
+
+    def __init__(self, dispatcher: Dispatcher, run: RunContext) -> None:
+        self.first = self.second = self.ties = self.skipped = self.dropped = 0
+        """How many verdicts of each kind have been released."""
+        self._dispatcher = dispatcher
+        self._run, self._answers, self._ledger, self._log = run, run.answers, run.ledger, run.log
+        self._sampler = QuestionSampler(run.streams, run.answers)
+        self._redraws = 0
+        self._ready: deque[OpenMatch] = deque()
+        self._opening: Iterator[OpenMatch] = iter(())
+        self._issued: deque[tuple[OpenMatch, Draw]] = deque()
+        self._open: dict[OpenMatch, None] = {}
 
     async def step(self, requests: deque[tuple[Match | Round, Reply]]) -> bool:
         """Issue what can be issued, and release one verdict. False if the budget allows no more."""
@@ -81,157 +70,156 @@ class LivePlay:
             return True
         if not self._issued:
             return False
-        bout, _, call = self._issued[0]
-        while call is not None and call.status is PENDING:
-            if self.dispatcher.limiter.closed:
+        match, draw = self._issued[0]
+        duel = draw.duel
+        while duel is not None and duel.status is PENDING:
+            if self._dispatcher.limiter.closed:
                 return True
-            await self.dispatcher.wait_for(call)
+            await self._dispatcher.wait_for(duel)
         self._release(*self._issued.popleft())
-        if bout.duels == bout.due:
-            self._review(bout)
+        if match.duels == match.due:
+            self._review(match)
         return True
 
     @property
     def idle(self) -> bool:
         """Whether no request is in play."""
-        if not self._open and (bout := next(self._opening, None)):
-            self._opening = itertools.chain([bout], self._opening)
+        if not self._open and (match := next(self._opening, None)):
+            self._opening = itertools.chain([match], self._opening)
             return False
         return not self._open
 
     def playing(self) -> Iterator[tuple[int, int, int, int]]:
-        return ((bout.match.a, bout.match.b, bout.wins, bout.duels - bout.wins) for bout in list(self._open))
+        return ((match.request.a, match.request.b, match.wins, match.duels - match.wins) for match in list(self._open))
 
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""
-        for bout, drawn, call in self._issued:
-            if call and call.status is not PENDING:
-                self._release(bout, drawn, call)
-        for bout in list(self._open):
-            self._close(bout)
+        for match, draw in self._issued:
+            if draw.duel and draw.duel.status is not PENDING:
+                self._release(match, draw)
+        for match in list(self._open):
+            self._close(match)
         self._issued.clear()
         self._ready.clear()
         self._opening = iter(())
 
     def _issue(self, requests: deque[tuple[Match | Round, Reply]]) -> bool:
         """Fill the window. False if a match was answered from memory, so the algorithm goes first."""
-        ledger, questions = self._ledger, self._questions
+        ledger = self._ledger
         window = _WINDOW * ledger.concurrency
         while ledger.reserved < window and len(self._issued) < _MOST_REPEATS * window:
             if not self._ready:
-                bout = next(self._opening, None)
-                if bout is not None:
-                    self._open[bout] = None
-                    if self._review(bout):
+                match = next(self._opening, None)
+                if match is not None:
+                    self._open[match] = None
+                    if self._review(match):
                         return False
                 elif requests:
-                    self._opening = _bouts(*requests.popleft())
+                    self._opening = _open_matches(*requests.popleft())
                     continue
                 else:
                     break
-            bout = self._ready[0]
-            a, b = bout.match.a, bout.match.b
-            drawn = questions.peek(a, b, bout.match.fresh)
-            call = None
-            if not (drawn.number in drawn.pair.asked or drawn.pair.closed):
+            match = self._ready[0]
+            draw = self._sampler.peek(match.request.a, match.request.b, match.request.fresh)
+            if draw.duel:
                 if not ledger.may_issue:
                     break
                 ledger.reserved += 1
-                first, second = (a, b) if (a < b) != drawn.swapped else (b, a)
-                call = Duel(first, second, drawn.case, drawn.pair.repeats, drawn.seed)
-                self.dispatcher.submit(call)
-            drawn.pair.repeats += 1
-            if call and questions.deterministic:
-                drawn.pair.asked.add(drawn.number)
-            self._issued.append((bout, drawn, call))
-            bout.issued += 1
-            if bout.issued == bout.due:
+                self._dispatcher.submit(draw.duel)
+            self._sampler.take(draw)
+            self._issued.append((match, draw))
+            match.issued += 1
+            if match.issued == match.due:
                 self._ready.popleft()
         return True
 
-    def _release(self, bout: Bout, drawn: Drawn, call: Duel | None) -> None:
-        if call is None:
-            score, dropped = self._questions.recall(drawn), False
+    def _release(self, match: OpenMatch, draw: Draw) -> None:
+        answers, pair, duel = self._answers, draw.pair, draw.duel
+        if duel is None:
+            score, dropped = answers.recall(pair, draw.number), False
         else:
-            dropped = bool(call.drops) and not (self._questions.deterministic or self._failures_unrelated)
-            score = call.score_of(drawn.pair.low) if call.status is ANSWERED else None
-            if self._ledger.concurrency == 1:  # then no call overlaps an earlier one
-                drawn.back = sys.maxsize
-            self._questions.learn(drawn, call, dropped)
-            self._count(bout, call, dropped)
-        bout.duels += 1
+            dropped = bool(duel.drops) and not (answers.deterministic or self._run.job.failures_unrelated)
+            score = duel.score_of(pair.low) if duel.status is ANSWERED else None
+            alone = self._ledger.concurrency == 1  # then no call overlaps an earlier one
+            answers.learn(pair, draw.number, duel, dropped, sys.maxsize if alone else draw.back)
+            self._count(match, duel, dropped)
+        match.duels += 1
         if score is None or score == 0.5:
-            bout.ties += 1
-            won = drawn.coin
+            match.ties += 1
+            won = draw.coin
         else:
-            won = bool(score) == (bout.match.a == drawn.pair.low)
-        bout.wins += won
+            won = bool(score) == (match.request.a == pair.low)
+        match.wins += won
         if score is None or dropped:
-            bout.skips += score is None
-            bout.dropped += 1
-            bout.dropped_wins += won
+            match.skips += score is None
+            match.dropped += 1
+            match.dropped_wins += won
 
-    def _count(self, bout: Bout, duel: Duel, dropped: bool) -> None:
+    def _count(self, match: OpenMatch, duel: Duel, dropped: bool) -> None:
         self._ledger.reserved -= 1
         if duel.status is ANSWERED:
             self._ledger.duels += 1
-            self._log.verdicts[SCORES.index(duel.score)] += 1
+            self.first += duel.score > 0.5
+            self.second += duel.score < 0.5
+            self.ties += duel.score == 0.5
             self.dropped += dropped
-            bout.calls.append(duel)
+            match.answered.append(duel)
             return
         self._ledger.misses += 1
         if duel.status is SKIPPED:
             self.skipped += 1
         else:
-            self._emit(SetAside(duel.first, duel.second, duel.case, duel.reason))
+            self._run.emit(SetAside(duel.first, duel.second, duel.case, duel.reason))
 
-    def _review(self, bout: Bout) -> bool:
+    def _review(self, match: OpenMatch) -> bool:
         """End a match that has no call out, or let it go on. True if it ended."""
-        outcome = self._from_memory(bout) if self._questions.remembers else None
+        outcome = self._from_memory(match) if self._answers.remembers else None
         if outcome is None:
-            rule = bout.match.rule
+            rule = match.request.rule
             bounded = rule.pivot is not None
-            decided = bounded and rule.crossed(bout.duels, bout.wins)
-            if not decided and bout.duels < rule.cap:
-                reach = rule.reach(bout.duels, bout.wins) if bounded else rule.cap - bout.duels
-                bout.due += (
-                    min(reach, _WINDOW * self._ledger.concurrency) if self._questions.remembers else reach
+            decided = bounded and rule.crossed(match.duels, match.wins)
+            if not decided and match.duels < rule.cap:
+                reach = rule.reach(match.duels, match.wins) if bounded else rule.cap - match.duels
+                match.due += (
+                    min(reach, _WINDOW * self._ledger.concurrency) if self._answers.remembers else reach
                 )
-                self._ready.append(bout)
+                self._ready.append(match)
                 return False
-            outcome = bout.outcome(bout.wins / bout.duels, decided)
-        self._close(bout)
-        bout.reply(outcome)
+            outcome = match.outcome(match.wins / match.duels, decided)
+        self._close(match)
+        match.reply(outcome)
         return True
 
-    def _from_memory(self, bout: Bout) -> Outcome | None:
+    def _from_memory(self, match: OpenMatch) -> Outcome | None:
         """The outcome, if the pair's unasked questions could not change it."""
-        a, b, rule = bout.match.a, bout.match.b, bout.match.rule
-        least, most = self._questions.known(a, b)
+        a, b, rule = match.request.a, match.request.b, match.request.rule
+        least, most = self._answers.known(a, b)
         if rule.pivot is not None:
             if least > rule.pivot or most < rule.pivot or least == most:
                 share = least if least > rule.pivot else most
-                return bout.outcome(share, share != rule.pivot)
-        elif least == most and not bout.match.fresh:
-            wins, misses, lucky = self._questions.redraw(a, b, rule.cap - bout.duels)
-            dropped = bout.skips + misses, bout.dropped + misses, bout.dropped_wins + lucky
-            return Outcome(rule.cap, (bout.wins + wins) / rule.cap, False, bout.ties, *dropped)
+                return match.outcome(share, share != rule.pivot)
+        elif least == most and not match.request.fresh:
+            self._redraws += 1
+            rng = self._run.streams.match(self._redraws)
+            wins, misses, lucky = self._answers.redraw(a, b, rule.cap - match.duels, rng)
+            dropped = match.skips + misses, match.dropped + misses, match.dropped_wins + lucky
+            return Outcome(rule.cap, (match.wins + wins) / rule.cap, False, match.ties, *dropped)
         return None
 
-    def _close(self, bout: Bout) -> None:
-        del self._open[bout]
-        if bout.calls:
-            if isinstance(bout.match.rule, Band) and len(bout.calls) == bout.duels:
-                self._log.rules[len(self._log)] = bout.match.rule, None
-            self._log.add_duels(bout.match.a, bout.match.b, bout.calls)
+    def _close(self, match: OpenMatch) -> None:
+        del self._open[match]
+        if match.answered:
+            if isinstance(match.request.rule, Band) and len(match.answered) == match.duels:
+                self._log.rules[len(self._log)] = match.request.rule, None
+            self._log.add_duels(match.request.a, match.request.b, match.answered)
 
 
 _fixed = functools.lru_cache(maxsize=256)(Rule)
 
 
-def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
+def _open_matches(request: Match | Round, reply: Reply) -> Iterator[OpenMatch]:
     if isinstance(request, Match):
-        yield Bout(request, reply)
+        yield OpenMatch(request, reply)
         return
 
     def reply_with_wins(outcomes: list[Outcome]) -> None:
@@ -240,4 +228,4 @@ def _bouts(request: Match | Round, reply: Reply) -> Iterator[Bout]:
 
     replies = join(len(request.a), reply_with_wins)
     for a, b, duels in zip(request.a.tolist(), request.b.tolist(), request.duels.tolist(), strict=True):
-        yield Bout(Match(a, b, _fixed(duels)), next(replies))
+        yield OpenMatch(Match(a, b, _fixed(duels)), next(replies))

@@ -1,7 +1,6 @@
 """Pause, step and slow motion. A step is one verdict, or one request to a model."""
 
 import asyncio
-from collections.abc import Callable
 
 import anyio
 
@@ -10,12 +9,13 @@ _MOST_TURNS = 200
 
 
 class Pacer:
-    def __init__(self, on_pause: Callable[[bool], None]) -> None:
+    """Holds the broker between steps. It changes when things happen, and never what happens."""
+
+    def __init__(self) -> None:
         self.active = False
         self.paused = False
         self.pace: float | None = None
         self.sharing = False
-        self._on_pause = on_pause
         self._steps = 0
         self._released = False
         self._changed = asyncio.Event()
@@ -24,12 +24,11 @@ class Pacer:
         self.paused, self.pace = paused and not self._released, pace
         self._steps = self._steps if paused else 0
         self.active = not self._released and (paused or pace is not None)
-        self._on_pause(self.paused)
         self._changed.set()
 
     def step(self) -> None:
+        """Allow one more step while paused."""
         self._steps += 1
-        self.set(True, self.pace)
 
     def release(self) -> None:
         """Never hold the run again."""

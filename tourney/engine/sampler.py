@@ -1,198 +1,50 @@
-"""Chooses each duel's seat and case, and knows which questions need not, or cannot, be asked again."""
+"""Chooses each duel's seat and case."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from tourney.core.duel import ANSWERED, REFUSED, Duel
+from tourney.core.duel import Duel
 from tourney.core.streams import Streams
-from tourney.engine.repeats import RepeatDetector
-
-# After so many duels in a row without a verdict, nothing more is asked of a question or an item that has
-# never had one, of a pair, or of the judge.
-_MISSES_OF_A_QUESTION = 3
-_MISSES_OF_A_PAIR = 20
-_MISSES_OF_AN_ITEM = 30
-_MISSES_OF_THE_JUDGE = 100
+from tourney.engine.answers import AnswerCache, Pair
 
 
 @dataclass(slots=True)
-class Pair:
-    """A pair's questions are numbered by case, and within it by seat unless the judge is blind to seats.
+class Draw:
+    """One of a pair's questions, picked for one duel."""
 
-    Scores are those of its lower item.
-    """
-
-    low: int
-    high: int
-    repeats: int = 0
-    back: int = 0
-    """How many of those draws have come back."""
-    asked: set[int] = field(default_factory=set)
-    """The questions that will not be asked again."""
-    scores: dict[int, float] = field(default_factory=dict)
-    """The first answer to each question."""
-    total: float = 0.0
-    lost: int = 0
-    """How many questions will never have an answer."""
-    misses: int = 0
-    closed: bool = False
-
-
-@dataclass(slots=True)
-class Drawn:
     pair: Pair
     number: int
-    case: int
-    swapped: int
-    """1 if the higher item is shown first."""
     coin: int
-    seed: int
+    """Settles a tie, for an algorithm that needs a winner."""
     back: int
+    """How many of the pair's duels had come back."""
+    duel: Duel | None
+    """None if it needs no call: its answer is known, or will never be."""
 
 
-class Questions:
-    def __init__(self, streams: Streams, cases: int, deterministic: bool | None, seat_blind: bool) -> None:
-        """If it is None whether the judge is `deterministic`, its answers will show."""
-        self.deterministic = bool(deterministic)
-        self.remembers = self.deterministic
-        """Whether some draws are settled without a call."""
-        self.cases = cases
-        self.repeats = RepeatDetector(watching=deterministic is None)
-        self.missed: Counter[int] = Counter()
-        """How many of each item's duels ended without a verdict."""
-        self._streams = streams
-        self._seats = 1 if seat_blind else 2
-        self._per_pair = self._seats * max(cases, 1)
-        self._pairs: dict[tuple[int, int], Pair] = {}
-        self._redraws = 0
-        self._misses = 0
-        self._question_misses: Counter[tuple[int, int, int]] = Counter()
-        self._played: set[int] = set()
-        self._closed_items: set[int] = set()
-        self._closed = False
+class QuestionSampler:
+    """Its draws depend on the seed, the pair and the repeat alone, so no delay or order of events changes one."""
 
-    def peek(self, a: int, b: int, fresh: bool) -> Drawn:
+    def __init__(self, streams: Streams, answers: AnswerCache) -> None:
+        self._streams, self._answers = streams, answers
+
+    def peek(self, a: int, b: int, fresh: bool) -> Draw:
         """The pair's next question: uniform over all of them, or if `fresh` over those not yet asked."""
-        pair = self._pair(a, b)
+        answers = self._answers
+        pair, seats, size = answers.pair(a, b), answers.seats, answers.per_pair
         seat, case, coin, seed = self._streams.duel(pair.low, pair.high, pair.repeats)
-        number = self._seats * (case % (self.cases or 1)) + seat % self._seats
-        if fresh and number in pair.asked and len(pair.asked) < self._per_pair:
-            unasked = [other for other in range(self._per_pair) if other not in pair.asked]
+        number = seats * (case % (size // seats)) + seat % seats
+        if fresh and number in pair.asked and len(pair.asked) < size:
+            unasked = [other for other in range(size) if other not in pair.asked]
             number = unasked[seat // 2 % len(unasked)]
-        case, swapped = divmod(number, 2) if self._seats == 2 else (number, seat % 2)
-        if self.deterministic:
+        if number in pair.asked or pair.closed:
+            return Draw(pair, number, coin % 2, pair.back, None)
+        case, swapped = divmod(number, 2) if seats == 2 else (number, seat % 2)
+        if answers.deterministic:
             seed = self._streams.question(pair.low, pair.high, number)
-        return Drawn(pair, number, case, swapped, coin % 2, seed, pair.back)
+        first, second = (pair.high, pair.low) if swapped else (pair.low, pair.high)
+        return Draw(pair, number, coin % 2, pair.back, Duel(first, second, case, pair.repeats, seed))
 
-    def preload(self, duel: Duel) -> bool:
-        """Remember an answer from an earlier run. False if that question is already known."""
-        self._played.update((duel.first, duel.second))
-        if not self.deterministic:
-            return True
-        pair = self._pair(duel.first, duel.second)
-        number = self._seats * duel.case + (duel.first > duel.second) % self._seats
-        if number in pair.asked:
-            return False
-        pair.asked.add(number)
-        pair.scores[number] = duel.score_of(pair.low)
-        pair.total += pair.scores[number]
-        return True
-
-    def learn(self, drawn: Drawn, duel: Duel, dropped: bool) -> None:
-        """Take in what came of a question that was asked."""
-        pair, number = drawn.pair, drawn.number
-        pair.back = duel.repeat + 1
-        score = duel.score_of(pair.low) if duel.status is ANSWERED else None
-        if score is None:
-            self._miss(pair, number, duel)
-        else:
-            pair.misses = self._misses = 0
-            if number not in pair.scores and not self._is_lost(pair, number):
-                self._played.update((pair.low, pair.high))
-                pair.scores[number] = score
-                pair.total += score
-                if self.deterministic:
-                    pair.asked.add(number)
-        if (repeats := self.repeats).watching:
-            dropped |= score is None
-            repeats.observe(
-                (pair.low, pair.high), number, score, dropped, back=drawn.back, drawn=pair.repeats
-            )
-            if repeats.found:
-                self.deterministic = self.remembers = True
-                for each in self._pairs.values():
-                    each.asked.update(each.scores)
-
-    @property
-    def unanswered(self) -> set[int]:
-        """The items that were asked about, and never got a verdict."""
-        return self.missed.keys() - self._played
-
-    def recall(self, drawn: Drawn) -> float | None:
-        """The lower item's score in a draw that needs no call. None if the question has no answer."""
-        return drawn.pair.scores.get(drawn.number) if self.deterministic else None
-
-    def known(self, a: int, b: int) -> tuple[float, float]:
-        """The least and the most that a's share against b can be, over all their questions that have an answer."""
-        answered, total, unknown = self._count(a, b)
-        if not (size := answered + unknown):
-            return 0.5, 0.5
-        won = total if a < b else answered - total
-        return won / size, (won + unknown) / size
-
-    def lost(self, a: int, b: int) -> float:
-        """The share of the pair's questions that will never have an answer."""
-        answered, _, unknown = self._count(a, b)
-        return 1 - (answered + unknown) / self._per_pair
-
-    def redraw(self, a: int, b: int, duels: int) -> tuple[int, int, int]:
-        """Many more draws, once nothing is left to ask: a's wins, the draws with no answer, and a's wins in those."""
-        self._redraws += 1
-        rng, share, lost = self._streams.match(self._redraws), self.known(a, b)[0], self.lost(a, b)
-        misses = int(rng.binomial(duels, lost)) if lost else 0
-        wins, lucky = int(rng.binomial(duels - misses, share)), int(rng.binomial(misses, 0.5))
-        return wins + lucky, misses, lucky
-
-    def unasked(self, a: int, b: int) -> int:
-        pair = self._find(a, b)
-        return self._per_pair if pair is None else 0 if pair.closed else self._per_pair - len(pair.asked)
-
-    def _count(self, a: int, b: int) -> tuple[int, float, int]:
-        """The pair's final answers, the lower item's total in them, and how many more there may be."""
-        if (pair := self._find(a, b)) is None:
-            return 0, 0.0, self._per_pair
-        answered, total = (len(pair.scores), pair.total) if self.deterministic else (0, 0.0)
-        return answered, total, 0 if pair.closed else self._per_pair - answered - pair.lost
-
-    def _find(self, a: int, b: int) -> Pair | None:
-        if self._closed or self._closed_items:
-            return self._pair(a, b)
-        return self._pairs.get((a, b) if a < b else (b, a))
-
-    def _pair(self, a: int, b: int) -> Pair:
-        key = (a, b) if a < b else (b, a)
-        pair = self._pairs.get(key) or self._pairs.setdefault(key, Pair(*key))
-        if self._closed or (self._closed_items and not self._closed_items.isdisjoint(key)):
-            pair.closed = True
-        return pair
-
-    def _is_lost(self, pair: Pair, number: int) -> bool:
-        return bool(pair.lost) and self._question_misses[pair.low, pair.high, number] >= _MISSES_OF_A_QUESTION
-
-    def _miss(self, pair: Pair, number: int, duel: Duel) -> None:
-        question = pair.low, pair.high, number
-        if number not in pair.scores and not self._is_lost(pair, number):
-            final = self.deterministic or duel.status is REFUSED
-            self._question_misses[question] += _MISSES_OF_A_QUESTION if final else 1
-            if self._question_misses[question] >= _MISSES_OF_A_QUESTION:
-                pair.asked.add(number)
-                pair.lost += 1
-        pair.misses += 1
-        self._misses += 1
-        pair.closed |= pair.misses >= _MISSES_OF_A_PAIR
-        self._closed |= self._misses >= _MISSES_OF_THE_JUDGE
-        for item in (pair.low, pair.high):
-            self.missed[item] += 1
-            if self.missed[item] >= _MISSES_OF_AN_ITEM and item not in self._played:
-                self._closed_items.add(item)
-        self.remembers |= bool(pair.lost or pair.closed or self._closed or self._closed_items)
+    def take(self, draw: Draw) -> None:
+        draw.pair.repeats += 1
+        if draw.duel and self._answers.deterministic:
+            draw.pair.asked.add(draw.number)

@@ -46,7 +46,6 @@ class Watcher:
         self._names_in = functools.cache(_names_in)
         self._files: dict[Tracked, tuple[str, Files]] = {}
         self._functions: dict[Tracked, Callable[..., Any]] = {}
-        self.judge_source = judge
         self.judge = self._track("judge", judge, functions)
         self.items = [self._track("item", item, functions) for item in items]
         self.cases = [self._track("case", case, functions) for case in cases]

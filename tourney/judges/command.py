@@ -17,6 +17,7 @@ import anyio
 
 from tourney.core.judge import Answer, CallError, Judge, Question, Verdict, off_loop
 from tourney.errors import InputError
+from tourney.fingerprints import Source
 from tourney.redact import conceal, environment_secrets, secrets_in
 from tourney.text import printable
 
@@ -36,6 +37,7 @@ class Command(Judge):
 
     timeout = 3600.0
     backoff = 0.25
+    takes_paths = True
 
     def __init__(self, cmd: str | Sequence[str], cwd: str | Path | None = None) -> None:
         self.words = _split(cmd) if isinstance(cmd, str) else [_argument(word) for word in cmd]
@@ -52,6 +54,9 @@ class Command(Judge):
 
     def conceal(self, text: str) -> str:
         return conceal(text, self._secrets)
+
+    def source(self) -> Source:
+        return Source(self.identity, command=self.words, cwd=self.cwd)
 
     def describe(self, question: Question) -> str:
         return shlex.join(map(self.conceal, self._arguments(question)))

@@ -11,11 +11,13 @@ import numpy as np
 from tourney.core.items import names_itself
 from tourney.core.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop
 from tourney.errors import InputError, JudgeError
-from tourney.fingerprints import function_name, secrets_of
+from tourney.fingerprints import Source, function_name, secrets_of
 from tourney.redact import conceal, environment_secrets
 
 
 class FunctionJudge(Judge):
+    """`function(a, b)`, or `function(a, b, case)`, returns the winning item or a Verdict."""
+
     def __init__(self, function: Callable[..., Any], with_cases: bool) -> None:
         if not callable(function):
             raise InputError(
@@ -25,6 +27,9 @@ class FunctionJudge(Judge):
         self.function = function
         self.identity = function_name(function)
         self._call = off_loop(function)
+
+    def source(self) -> Source:
+        return Source(self.identity, function=self.function)
 
     def conceal(self, text: str) -> str:
         return text and conceal(text, self._secrets)

@@ -1,93 +1,63 @@
 """A result in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any
 
-from tourney.api.plan import Plan
-from tourney.text import counted
-
-if TYPE_CHECKING:
-    from tourney.api.result import Result
-
-_MOST_NAMES = 8
+from tourney.core.goals import Probabilities, Winner
+from tourney.core.state import Ending
+from tourney.reports.guarantee import guarantee
+from tourney.results.conclusion import Conclusion
+from tourney.results.record import Resumption
+from tourney.text import counted, some
 
 
-def summarise(result: "Result", plan: Plan, answer: list[str], findings: dict[str, Any]) -> Iterator[str]:
-    informed = result.duels or plan.history
-    unanswered = result.judge.skipped or result.judge.set_aside
-    if (
-        informed
-        and not result.signal
-        and (warning := _no_signal(result, plan, bool(findings.get("unchecked"))))
-    ):
-        yield warning
+def summarise(result: Conclusion) -> list[str]:
+    """The answer, the guarantee, what else a reader must know, and what it took."""
+    record = result.record
+    if record.format_1_summary:
+        return list(record.format_1_summary)
+    earlier = f", after {counted(record.journal.history, 'earlier answer')}" if record.journal.history else ""
+    among = f"{counted(result.duels, 'duel')} among {counted(len(record.job.names), 'item')}{earlier}"
+    effort = f"{among}, by {result.algorithm}, with seed {result.seed}."
+    lines = *_answer(result), guarantee(record), *_notes(result), taken_on_trust(record.journal), _judge(result), effort
+    return [line for line in lines if line]
+
+
+def taken_on_trust(journal: Resumption) -> str:
+    if journal.adopted:
+        return (
+            "This journal is from a release that knew a judge by name alone. Its answers are taken as the "
+            "present judge's. If that has changed since, start again with fresh=True (--fresh)."
+        )
+    if journal.overlooked:
+        return f"judge_id says that this is the same judge, despite a change in {some(journal.overlooked)}."
+    return ""
+
+
+def _answer(result: Conclusion) -> Iterator[str]:
+    record, judge = result.record, result.judge
+    informed = result.duels or record.journal.history
+    if informed and not result.signal:
+        yield _no_signal(result)
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
-    elif (result.stopped == "done" and not unanswered) or (informed and result.stopped != "failed"):
-        if result.goal == "winner" and findings.get("chances") and not plan.shifted:
-            yield _call(result, findings["unchecked"])
-        else:
-            yield _headline(result, answer, plan.algorithm.open_ended and result.stopped == "budget")
-    yield result.guarantee
-    if result.correct is not None and result.duels:
-        yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
-    if plan.script and result.absent:
-        yield f"Not in the run at its end, so ranked last: {', '.join(result.absent[:_MOST_NAMES])}."
-    if result.missed_cues:
-        yield f"The run ended before {counted(result.missed_cues, 'event')} of its script."
-    if result.judge.repeats_itself:
-        yield (
-            "The judge repeats itself, as a cached or seeded one does, so each question was then asked only once. "
-            "Say so with deterministic=True (--deterministic), and no repeat is paid for."
-        )
-    if result.set_aside:
-        yield _set_aside(result.set_aside, plan)
-    if (
-        informed
-        and unanswered
-        and (idle := [row.name for row in result.rows() if not row.wins + row.losses + row.ties])
-    ):
-        yield f"No verdict was given on {_some(idle)}."
-    if plan.store and plan.store.identities.notice:
-        yield plan.store.identities.notice
-    if report := result.judge.sentence(result.journal_cost):
-        yield report
-    earlier = f", after {counted(plan.history, 'earlier answer')}" if plan.history else ""
-    among = f"{counted(result.duels, 'duel')} among {counted(len(plan.roster), 'item')}{earlier}"
-    yield f"{among}, by {result.algorithm}, with seed {result.seed}."
+    elif result.stopped != "failed" and (informed or (result.stopped == "done" and not judge.skipped + judge.set_aside)):
+        has_chances = record.state.findings.chances and not record.simulation.shifted
+        yield _call(result) if isinstance(record.job.goal, Winner) and has_chances else _headline(result)
 
 
-def _set_aside(questions: list[dict[str, Any]], plan: Plan) -> str:
-    if plan.cases:
-        cases = {
-            each["case"]: shorten(str(plan.cases[each["case"]]), 60, placeholder="…") for each in questions
-        }
-        where = "on " + _some([f"case {case + 1} ({text})" for case, text in sorted(cases.items())])
-    else:
-        pairs = {" and ".join(sorted((each["first"], each["second"]))) for each in questions}
-        where = "between " + _some(sorted(pairs), "; ")
-    return (
-        f"Set aside: {counted(len(questions), 'question')}, {where}. The first cause: {questions[0]['cause']}"
-    )
-
-
-def _some(names: list[str], separator: str = ", ") -> str:
-    return separator.join(names[:_MOST_NAMES] + ["..."] * (len(names) > _MOST_NAMES))
-
-
-def _no_signal(result: "Result", plan: Plan, unchecked: bool) -> str | None:
+def _no_signal(result: Conclusion) -> str:
     if result.judge.seat_biased and not 0.2 < (rate := result.judge.first_seat_rate or 0) < 0.8:
         return f"No signal: the judge went by seat, and the item shown first won {rate:.0%} of duels."
-    if not unchecked:
+    if not result.record.state.findings.unchecked:
         return "No signal: there is too little evidence to tell these duels from coin tosses."
-    if plan.judge.seat_blind:  # a person's own choices need no check
-        return None
+    if result.record.job.seat_blind:  # a person's own choices need no check
+        return ""
     return "No signal can be shown: each answer was taken as final, and none was checked against another."
 
 
-def _call(result: "Result", unchecked: bool) -> str:
-    if unchecked and result.chance == 1:
+def _call(result: Conclusion) -> str:
+    if result.record.state.findings.unchecked and result.chance == 1:
         return f"Winner: {result.winner_name}"
     chance = f"{min(result.chance, 0.99):.0%}" if result.chance >= 0.01 else "under 1%"
     claim = f"{result.winner_name}, whose chance of being best is {chance}"
@@ -98,12 +68,59 @@ def _call(result: "Result", unchecked: bool) -> str:
     return f"{line}; then {rival.name}, with {rival.chance:.0%}" if rival else line
 
 
-def _headline(result: "Result", answer: list[str], used_up: bool) -> str:
-    label = {"top": f"top {len(answer)}", "rank": "ranking"}.get(result.goal, result.goal)
+def _headline(result: Conclusion) -> str:
+    job = result.record.job
+    goal = job.goal.among(len(result.record.state.present))
+    label, used_up = goal.label, job.open_ended and result.stopped == "budget"
     if result.certified:
         label = f"certified {label}"
-    elif result.stopped not in ("done", "exhausted") and not used_up:
-        label = "leader" if result.goal == "winner" else f"{label} so far"
-    if result.goal == "probabilities":
-        return f"{label.capitalize()} for {counted(len(answer) * (len(answer) - 1) // 2, 'pair')}"
-    return f"{label.capitalize()}: {_some(answer, ' > ' if result.goal == 'rank' else ', ')}"
+    elif result.stopped not in (Ending.DONE.stopped, Ending.EXHAUSTED.stopped) and not used_up:
+        label = "leader" if isinstance(goal, Winner) else f"{label} so far"
+    if isinstance(goal, Probabilities):
+        return f"{label.capitalize()} for {counted(goal.pairs, 'pair')}"
+    return f"{label.capitalize()}: {some([job.names[item] for item in result.leaders], ' > ' if goal.ordered else ', ')}"
+
+
+def _notes(result: Conclusion) -> Iterator[str]:
+    record = result.record
+    if result.correct is not None and result.duels:
+        yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
+    if result.absent:
+        yield f"Not in the run at its end, so ranked last: {some(result.absent)}."
+    if result.missed_cues:
+        yield f"The run ended before {counted(result.missed_cues, 'event')} of its script."
+    if result.judge.repeats_itself:
+        yield (
+            "The judge repeats itself, as a cached or seeded one does, so each question was then asked only once. "
+            "Say so with deterministic=True (--deterministic), and no repeat is paid for."
+        )
+    if result.set_aside:
+        yield _set_aside(result, record.job.cases)
+    if result.duels and record.unanswered:
+        yield f"No verdict was given on {some([record.job.names[item] for item in record.unanswered])}."
+
+
+def _set_aside(result: Conclusion, cases: Sequence[object]) -> str:
+    questions = result.set_aside
+    if cases:
+        numbers = sorted({each["case"] for each in questions})
+        where = "on " + some([f"case {at + 1} ({shorten(str(cases[at]), 60, placeholder='…')})" for at in numbers])
+    else:
+        pairs = {" and ".join(sorted((each["first"], each["second"]))) for each in questions}
+        where = "between " + some(sorted(pairs), "; ")
+    return f"Set aside: {counted(len(questions), 'question')}, {where}. The first cause: {questions[0]['cause']}"
+
+
+def _judge(result: Conclusion) -> str:
+    judge, facts = result.judge, []
+    if (rate := judge.first_seat_rate) is not None:
+        facts.append(f"first seat won {rate:.0%}{' (a bias, which random seats turn into noise)' * judge.seat_biased}")
+    counts = {"ties": judge.ties, "skipped": judge.skipped, "failed calls": judge.failures, "set aside": judge.set_aside}
+    facts += [f"{name} {count:,}" for name, count in counts.items() if count]
+    if judge.input_tokens or judge.output_tokens:
+        facts.append(f"tokens {judge.input_tokens:,} in and {judge.output_tokens:,} out")
+    if result.journal_cost > judge.cost:
+        facts.append(f"cost {judge.cost:,.4g}, and {result.journal_cost:,.4g} for the whole journal")
+    elif judge.cost:
+        facts.append(f"cost {judge.cost:,.4g}")
+    return f"Judge: {'; '.join(facts)}." if facts else ""

@@ -7,6 +7,8 @@ from tourney.core.budget import Budget
 from tourney.core.events import Event
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
+from tourney.core.state import Ending
+from tourney.results.record import RunRecord
 from tourney.results.standings import Standings
 from tourney.results.walks import Walk, walk_of
 from tourney.stats.arrays import Floats
@@ -42,6 +44,21 @@ class Snapshot:
     notice_count: int = field(repr=False)
     log: MatchLog = field(repr=False)
     """The whole run's. Only its first `matches` rows and `notice_count` notices belong to this moment."""
+
+    @classmethod
+    def of(cls, record: RunRecord, state: str) -> "Snapshot":
+        """With nothing in play, which only a live run can say."""
+        job, now, findings = record.job, record.state, record.state.findings
+        limits = [findings.left()] if findings.left else []
+        if job.budget.duels is not None and not job.promise:
+            limits.append(job.budget.duels - record.duels)
+        return cls(
+            names=job.names, seed=job.seed, state=state, duels=record.duels, matches=record.matches,
+            seconds=record.seconds, budget=job.budget, phase=now.phase, anchor=now.anchor,
+            proposal=() if record.ending is Ending.FAILED else now.proposal, chances=findings.chances, playing=(),
+            cleared=now.cleared, claims=now.claims, left=min(limits, default=None), waiting=0.0, judge=record.judge,
+            notice_count=record.notices, log=record.log,
+        )
 
     @property
     def failures(self) -> int:

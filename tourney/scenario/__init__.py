@@ -1,6 +1,6 @@
 """Scenario files, in TOML: one run with its script and what to expect, or an experiment of many runs."""
 
-from tourney.scenario.contest import Origin
+from tourney.formats.origin import Origin
 from tourney.scenario.editors import json_schema
 from tourney.scenario.expect import unmet_means
 from tourney.scenario.files import bundled, read_document

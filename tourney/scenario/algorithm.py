@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tourney.algorithms import registry
-from tourney.algorithms.catalog import Play
-from tourney.core.settings import Settings
+from tourney.core.settings import SETTINGS, Play
+from tourney.core.goals import Top, Winner
 from tourney.errors import InputError
 from tourney.scenario.checks import checked, extended, one_of
 from tourney.scenario.code import load_function
 from tourney.scenario.files import stamp
 from tourney.scenario.schema import AlgorithmTable
 
-_RUN_KEYWORDS = {*Settings.__dataclass_fields__, "items", "judge", "paused"} - {*AlgorithmTable.model_fields}
+_RUN_KEYWORDS = {*SETTINGS, "items", "judge", "paused"} - {*AlgorithmTable.model_fields}
 
 
 def algorithm_keywords(values: dict[str, Any], override: str | None, folder: Path) -> dict[str, Any]:
@@ -32,8 +32,8 @@ def algorithm_keywords(values: dict[str, Any], override: str | None, folder: Pat
         keywords = {key: value for key, value in keywords.items() if key in AlgorithmTable.model_fields}
         chosen = _load(str(override), Path.cwd()) if _is_code(override) else override
     known = registry().get(chosen) if isinstance(chosen, str) else None
-    goal = "top" if "k" in keywords else known.goals[0] if known else "winner"
-    return {"goal": goal} | keywords | {"algorithm": chosen}
+    goal = Top if "k" in keywords else known.goals[0] if known else Winner
+    return {"goal": goal.name} | keywords | {"algorithm": chosen}
 
 
 @lru_cache(maxsize=128)

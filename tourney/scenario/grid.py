@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from tourney.errors import InputError
 from tourney.scenario.checks import checked, naming, spelt
-from tourney.scenario.contest import Origin
+from tourney.formats.origin import Origin
 from tourney.scenario.expect import check_means, describe
 from tourney.scenario.scenario import assemble
 from tourney.scenario.schema import AlgorithmAxis, Document, ExpectTable, ExperimentTable, ModelAxis

@@ -2,6 +2,7 @@
 
 import secrets
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,20 @@ from tourney.core.cues import Cue
 from tourney.core.items import Item
 from tourney.core.judge import Judge
 from tourney.errors import InputError
-from tourney.judges.command import Command
+from tourney.fingerprints import Source
 from tourney.models import Model
 from tourney.redact import conceal, credentials_in
 from tourney.scenario.algorithm import algorithm_keywords
 from tourney.scenario.checks import naming
-from tourney.scenario.contest import KINDS, LLM_KEYS, Origin, build_contest
+from tourney.formats.items import read_cases, read_items
+from tourney.formats.origin import Origin
+from tourney.judges.build import build_judge, performing
+from tourney.judges.options import OPTIONS
+from tourney.core.settings import SETTINGS
 from tourney.scenario.expect import check_expectations, unmet
 from tourney.scenario.files import read_document
 from tourney.scenario.model import build_model
-from tourney.scenario.schema import CallsTable, Document, ExpectTable, is_experiment
+from tourney.scenario.schema import Document, ExpectTable, is_experiment
 from tourney.storage.locations import default_journal
 
 
@@ -96,6 +101,7 @@ def assemble(
     cost: float | None = None,
     seconds: float | None = None,
     journal: str | Path | bool | None = None,
+    judge_options: Mapping[str, Any] | None = None,
     **overrides: Any,
 ) -> Scenario:
     """A keyword that is not None replaces the document's setting. `overrides` are Tournament's other keywords.
@@ -106,7 +112,8 @@ def assemble(
     keywords = algorithm_keywords(document.algorithm, algorithm, origin.folder)
     if document.script:
         keywords["script"] = _script(document)
-    keywords |= {key: getattr(document.judge, key) for key in CallsTable.model_fields} | _given(**overrides)
+    keywords |= {key: value for key, value in document.judge if key in SETTINGS} | _given(**overrides)
+    options = {key: value for key, value in (*document.judge, *(judge_options or {}).items()) if key in OPTIONS and _is_set(value)}
     limits = Budget(**document.budget.model_dump() | _given(duels=budget, cost=cost, seconds=seconds))
     seed = document.seed if seed is None else seed
     source = origin.file or Path()
@@ -116,15 +123,14 @@ def assemble(
         seed = secrets.randbits(32) if seed is None else seed
         items, judge = build_model(document.model or {}, seed, origin.folder), None
     else:  # the seed stays open, so that a journal can supply that of the run it resumes
-        items, keywords["cases"], judge = build_contest(
-            document.items, document.cases, document.judge, origin
-        )
+        judge = build_judge(options, origin, document.cases is not None)
+        items, keywords["cases"] = _entrants(document, judge, options, origin)
         source = origin.locate(document.items.path) if document.items.path else source
 
     if journal is None:
         journal = origin.locate(document.journal) if isinstance(document.journal, str) else document.journal
     if journal is True or (journal is None and judge):
-        journal = _default_journal(source, judge, keywords["judge_id"], origin, document)
+        journal = _default_journal(source, judge, keywords["judge_id"], origin)
     return Scenario(
         path=origin.file,
         title=(origin.file or source.absolute()).stem,
@@ -138,15 +144,35 @@ def assemble(
     )
 
 
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False
+
+
+def _entrants(
+    document: Document, judge: Judge, options: Mapping[str, Any], origin: Origin
+) -> tuple[list[Item], list[Any] | None]:
+    """The real items and their cases."""
+    items, cases, base_url = document.items, document.cases, options.get("base_url")
+    assert items
+    entrants = [Item(value) for value in items.values or ()]
+    if items.path is not None:
+        entrants = read_items(origin.sendable(items.path, base_url), items.column, as_paths=judge.takes_paths)
+    played_on: list[Any] | None = cases.values if cases else None
+    if cases and cases.path is not None:
+        played_on = read_cases(origin.sendable(cases.path, base_url), as_paths=judge.takes_paths)
+    return [performing(item, options) for item in entrants], played_on
+
+
 def _default_journal(
-    source: Path, judge: Judge | None, judge_id: str | None, origin: Origin, document: Document
+    source: Path, judge: Judge | None, judge_id: str | None, origin: Origin
 ) -> Path:
-    words = judge.words if isinstance(judge, Command) else ()
-    identity = shlex.join(words) or (judge.identity if judge else "model")
-    if origin.file and (document.judge.command or document.judge.function):
+    known_by = judge.source() if judge else Source("model")
+    words = known_by.command or ()
+    identity = shlex.join(words) or known_by.name
+    if origin.file and (words or known_by.function):
         identity += f" in {origin.folder.resolve()}"  # "./referee" is another program in another folder
     journal = default_journal(source, judge_id or identity)
-    if journal.exists() or (judge_id and not (judge and judge_id == judge.identity)):
+    if journal.exists() or (judge_id and judge_id != known_by.name):
         return journal
     # Neither a new key, nor the judge_id that a refusal offers, leads to another journal.
     named = default_journal(source, identity)
@@ -163,7 +189,7 @@ def _check_tables(document: Document) -> None:
         raise InputError("model is missing. Add [model] to simulate, or [items] and [judge] for your own.")
     if document.model is not None:
         real = [f"[{table}]" for table in ("items", "cases") if getattr(document, table)]
-        real += [f"judge.{key}" for key in (*KINDS, *LLM_KEYS) if getattr(document.judge, key)]
+        real += [f"judge.{key}" for key, value in document.judge if key in OPTIONS and value]
         if real:
             raise InputError(f"A [model] is its own items and judge. Remove it, or remove {real[0]}.")
     elif document.script:

@@ -1,9 +1,15 @@
 """The keys of a scenario file."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from tourney.core.about import Declared
+from tourney.core.goals import GOALS
+from tourney.core.settings import SETTINGS
+from tourney.judges.options import OPTIONS
 
 MOST_RUNS = 10_000_000
 
@@ -30,22 +36,35 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
 
+T = TypeVar("T", bound=Table)
+
+
+def keys_of(table: str, *declarations: Iterable[Declared]) -> Callable[[type[T]], type[T]]:
+    """Gives a class the declared settings that belong in this table, unless it has them already."""
+
+    def add(base: type[T]) -> type[T]:
+        keys: dict[str, Any] = {}
+        for name, annotation, about in (each for group in declarations for each in group):
+            if about.table == table and name not in base.model_fields:
+                limits: dict[str, Any] = about.limits or {}
+                keys[name] = annotation, Field(about.default, description=about.meaning, **limits)
+        return create_model(base.__name__, __base__=base, __module__=__name__, __doc__=base.__doc__, **keys)
+
+    return add
+
+
 class ModelTable(Table):
     """The chosen kind adds its own keys."""
 
     kind: str
 
 
+@keys_of("algorithm", SETTINGS.values())
 class AlgorithmTable(Table):
     """The keys that all algorithms share. The chosen one adds its own."""
 
     name: str | None = None
-    goal: Literal["winner", "top", "rank", "probabilities"] | None = None
-    k: int | None = None
-    assume: Literal["sst"] | None = None
-    epsilon: float | None = None
-    delta: float | None = None
-    concurrency: int | None = None
+    goal: Literal[tuple(GOALS)] | None = None  # type: ignore[valid-type]
 
 
 class BudgetTable(Table):
@@ -63,33 +82,9 @@ class ItemsTable(CasesTable):
     column: str | None = None
 
 
-class CallsTable(Table):
-    """The keys of [judge] that are Tournament's keywords."""
-
-    latency: float = Field(default=0.0, ge=0)
-    failure_rate: float = Field(default=0.0, ge=0, le=1)
-    seat_bias: float = Field(default=0.0, ge=0, lt=1)
-    timeout: float | None = None
-    retries: int | None = None
-    rate: float | None = None
-    price: float | None = None
-    judge_id: str | None = None
-    deterministic: bool | None = None
-    failures_unrelated: bool = False
-
-
-class JudgeTable(CallsTable):
-    command: str | list[str] | None = None
-    function: str | None = None
-    person: bool = False
-    llm: str | None = None
-    rubric: str | None = None
-    perform: Literal["prompts", "models"] | None = None
-    performer: str | None = None
-    base_url: str | None = None
-    max_tokens: int | None = None
-    input_price: float | None = None
-    output_price: float | None = None
+@keys_of("judge", SETTINGS.values(), OPTIONS.values())
+class JudgeTable(Table):
+    """Who judges, and how it is called."""
 
 
 class CueTable(Table):

@@ -5,7 +5,7 @@ import random
 
 import anyio
 
-from tourney.core.judge import Answer, CallError, Judge, Question, Verdict
+from tourney.core.judge import SCORES, Answer, CallError, Judge, Question, Verdict
 from tourney.models.base import Model
 
 
@@ -18,7 +18,7 @@ class ModelJudge(Judge):
         self._model = model
         self._latency = latency
         self._failure_rate = failure_rate
-        self._seat_bias = seat_bias
+        self.seat_bias = seat_bias
         self._faults = random.Random(seed)
         self._down_until = -math.inf
         self._position = {name: position for position, name in enumerate(model.names or ())}
@@ -34,11 +34,14 @@ class ModelJudge(Judge):
         if self._failure_rate and self._faults.random() < self._failure_rate:
             raise CallError("a simulated fault", unseen=True)
         a, b = (self._position.get(item, item) for item in (question.first, question.second))
-        return Answer(self.verdict(a, b, question.seed))
+        return Answer(self._verdict(a, b, question.seed))
 
-    def verdict(self, a: int, b: int, seed: int) -> Verdict:
+    def score(self, a: int, b: int, seed: int) -> float:
+        return SCORES[self._verdict(a, b, seed)]
+
+    def _verdict(self, a: int, b: int, seed: int) -> Verdict:
         tie = self._model.tie_chance(a, b)
-        luck = seed / 2**32 / (1 - self._seat_bias)
+        luck = seed / 2**32 / (1 - self.seat_bias)
         if luck < tie:
             return Verdict.TIE
         first_wins = luck >= 1 or luck < 0.5 + self._model.margin(a, b) + tie / 2

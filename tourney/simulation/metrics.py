@@ -1,7 +1,7 @@
 """A simulated run measured against its model: at the end, and after every match."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.core.log import MatchLog
 from tourney.errors import InputError
 from tourney.models import Model
-from tourney.results.standings import Standings
+from tourney.results.conclusion import complete_order, standings_after
+from tourney.results.record import RunRecord
 from tourney.stats.arrays import Ints
 from tourney.stats.metrics import inversion_share, regrets, reported_rank, separation, true_rank, true_ranks
 
@@ -56,15 +56,7 @@ class Metrics:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
-def measure(
-    model: Model,
-    log: MatchLog,
-    trace: dict[int, Sequence[int]] | None,
-    final_order: list[int],
-    names: Sequence[str],
-    tiebreak: np.random.SeedSequence,
-) -> Metrics:
-    """`trace` maps a length of the log to the proposal made then, which stands until the next."""
+def measure(model: Model, record: RunRecord, final_order: list[int]) -> Metrics:
     ranks = true_ranks(model.margin, model.n, model.order)
     ranking = np.array(final_order, dtype=np.int64)
     winner_rank = true_rank(ranks, ranking)
@@ -72,38 +64,16 @@ def measure(
         recovery=winner_rank == 1,
         true_rank=winner_rank,
         reported_rank=reported_rank(ranks, ranking),
-        regret=int(regrets(ranks, log.tally()).sum()),
+        regret=int(regrets(ranks, record.log.tally()).sum()),
         inversions=inversion_share(ranks, ranking),
         separation=separation(model.margin, ranks),
-        _replay=None if trace is None else partial(_curves, ranks, log, trace, final_order, names, tiebreak),
+        _replay=None if record.trace is None else partial(_curves, ranks, record, final_order),
     )
 
 
-def fit_standings(
-    names: Sequence[str], log: MatchLog, tiebreak: np.random.SeedSequence, end: int | None = None
-) -> Standings:
-    """The standings after the first `end` matches, or all. The seed orders items with equal scores."""
-    tally, cases = log.by_case(end)
-    return Standings(
-        names, tally, cases=cases, tiebreak=np.random.default_rng(tiebreak).permutation(len(names))
-    )
-
-
-def complete_order(proposal: Sequence[int], n: int, standings: Callable[[], Standings]) -> list[int]:
-    """The proposal, then the items it leaves out by score. A full proposal needs no fit."""
-    if len(proposal) == n:
-        return list(proposal)
-    return list(dict.fromkeys([*proposal, *standings().order.tolist()]))
-
-
-def _curves(
-    ranks: Ints,
-    log: MatchLog,
-    trace: dict[int, Sequence[int]],
-    final_order: list[int],
-    names: Sequence[str],
-    tiebreak: np.random.SeedSequence,
-) -> Curves:
+def _curves(ranks: Ints, record: RunRecord, final_order: list[int]) -> Curves:
+    """A proposal of the trace stands until the next."""
+    log, trace = record.log, record.trace or {}
     points = min(len(log), _MOST_POINTS)
     ends = np.arange(1, points + 1) * len(log) // max(points, 1)
     made = sorted(trace)
@@ -113,7 +83,7 @@ def _curves(
             return final_order
         count = bisect_right(made, end)
         proposal = trace[made[count - 1]] if count else ()
-        return complete_order(proposal, log.n, partial(fit_standings, names, log, tiebreak, end))
+        return complete_order(proposal, log.n, partial(standings_after, record, end))
 
     winner_ranks, reported_ranks = np.empty((2, points), dtype=np.int64)
     inversions = np.empty(points)

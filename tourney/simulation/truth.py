@@ -1,54 +1,58 @@
 """Marks a simulated run's answer against its model, after the run."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from tourney.algorithms.catalog import Promise
-from tourney.api.plan import Plan
-from tourney.core.judge import SCORES
+from tourney.core.goals import Probabilities, Promise
 from tourney.core.streams import Streams
+from tourney.models import Model
+from tourney.results.conclusion import Conclusion
+from tourney.results.record import Job
 from tourney.simulation.judge import ModelJudge
 from tourney.stats.arrays import Ints
 from tourney.stats.transitivity import NOISE
 from tourney.stats.winners import borda_scores, leaders_within, ranking_within
 
 
-def is_correct(plan: Plan, answer: Any, present: Ints) -> bool | None:
-    """`answer` is the table of probabilities for that goal, and otherwise the items named, best first."""
-    model, epsilon = plan.model, plan.parameters.get("epsilon", 0.0)
-    if model is None:
-        return None
-    true_margin = _margin(plan)
-    if plan.settings.goal == "probabilities":
-        return bool((np.abs(answer - 0.5 - true_margin(present[:, None], present)) <= epsilon + NOISE).all())
-    answer = np.searchsorted(present, answer)
+@dataclass(frozen=True)
+class Truth:
+    """For results and viewers. No algorithm can reach it."""
 
-    def margin(a: Ints, b: Ints) -> Any:
-        return true_margin(present[a], present[b])
+    model: Model
+    judge: ModelJudge
 
-    if plan.algorithm.guarantee is Promise.BORDA:
-        scores = borda_scores(margin, len(present))
-        return bool((np.delete(scores, answer) <= scores[answer].min() + NOISE).all())
-    within = ranking_within if plan.settings.goal == "rank" else leaders_within
-    return within(margin, len(present), answer, epsilon)
+    def is_correct(self, result: Conclusion) -> bool:
+        job, present = result.record.job, np.array(result.record.state.present)
+        epsilon, true_margin = job.parameters.get("epsilon", 0.0), self._margin(job)
+        if isinstance(job.goal, Probabilities):
+            errors = result.probabilities - 0.5 - true_margin(present[:, None], present)
+            return bool((np.abs(errors) <= epsilon + NOISE).all())
+        answer = np.searchsorted(present, result.leaders)
 
+        def margin(a: Ints, b: Ints) -> Any:
+            return true_margin(present[a], present[b])
 
-def _margin(plan: Plan) -> Callable[[Ints, Ints], Any]:
-    """What a guarantee is about: the judge's verdicts over both seats, and if it repeats itself, its very answers."""
-    model, judge, streams = plan.model, plan.judge, Streams(plan.seed)
-    assert model and isinstance(judge, ModelJudge)
-    if not (plan.deterministic and plan.algorithm.guarantee):
-        return lambda a, b: (1 - plan.settings.seat_bias) * model.margin(a, b)
+        if job.promise is Promise.BORDA:
+            scores = borda_scores(margin, len(present))
+            return bool((np.delete(scores, answer) <= scores[answer].min() + NOISE).all())
+        return (ranking_within if job.goal.ordered else leaders_within)(margin, len(present), answer, epsilon)
 
-    @cache
-    def recorded(a: int, b: int) -> float:
-        if a >= b:
-            return 0.0 if a == b else -recorded(b, a)
-        seeds = [streams.question(a, b, number) for number in range(2 * max(len(plan.cases), 1))]
-        as_first = sum(SCORES[judge.verdict(a, b, seed)] for seed in seeds[::2])
-        return (as_first - sum(SCORES[judge.verdict(b, a, seed)] for seed in seeds[1::2])) / len(seeds)
+    def _margin(self, job: Job) -> Callable[[Ints, Ints], Any]:
+        """What a guarantee is about: the judge's verdicts over both seats, and if it repeats itself, those very ones."""
+        if not (job.deterministic and job.promise):
+            return lambda a, b: (1 - self.judge.seat_bias) * self.model.margin(a, b)
+        streams = Streams(job.seed)
 
-    return np.vectorize(recorded, otypes=[float])
+        @cache
+        def recorded(a: int, b: int) -> float:
+            if a >= b:
+                return 0.0 if a == b else -recorded(b, a)
+            seeds = [streams.question(a, b, number) for number in range(2 * max(len(job.cases), 1))]
+            as_first = sum(self.judge.score(a, b, seed) for seed in seeds[::2])
+            return (as_first - sum(self.judge.score(b, a, seed) for seed in seeds[1::2])) / len(seeds)
+
+        return np.vectorize(recorded, otypes=[float])

@@ -1,25 +1,22 @@
-"""Plays requests against known odds, a whole match or round at a time."""
+"""Plays requests against a model, a whole match or round at a time."""
 
 from collections import deque
 from typing import Any
 
 import numpy as np
 
-from tourney.core.budget import Ledger
-from tourney.core.judge import Odds
-from tourney.core.log import MatchLog
-from tourney.core.streams import Streams
+from tourney.engine.context import RunContext
 from tourney.engine.requests import Match, Outcome, Round, Totals
 from tourney.engine.scheduler import Reply
+from tourney.models import Model
 from tourney.stats.rules import Band, walk
 
 
-class SimulatedPlay:
-    def __init__(self, odds: Odds, streams: Streams, ledger: Ledger, log: MatchLog) -> None:
-        self._odds = odds
-        self._streams = streams
-        self._ledger = ledger
-        self._log = log
+class WholeMatches:
+    """The shortcut of instant simulation: it draws what the actors and the model's judge would have come to."""
+
+    def __init__(self, model: Model, run: RunContext) -> None:
+        self._model, self._streams, self._ledger, self._log = model, run.streams, run.ledger, run.log
 
     async def step(self, requests: deque[tuple[Match | Round, Reply]]) -> bool:
         """Play the oldest request. False if the budget ended before it did."""
@@ -36,7 +33,7 @@ class SimulatedPlay:
         if not duels:
             return None
         rng = self._streams.match(len(self._log))
-        chance = 0.5 + float(self._odds.margin(match.a, match.b))
+        chance = 0.5 + float(self._model.margin(match.a, match.b))
         if rule.pivot is None:
             wins, decided = int(rng.binomial(duels, chance)), False
         else:
@@ -57,7 +54,7 @@ class SimulatedPlay:
             duels = np.diff(np.minimum(duels.cumsum(), self._ledger.left), prepend=0)
             a, b, duels = a[duels > 0], b[duels > 0], duels[duels > 0]
         rng = self._streams.match(len(self._log))
-        chance = 0.5 + self._odds.margin(a, b)
+        chance = 0.5 + self._model.margin(a, b)
         wins = rng.binomial(duels, chance)
         self._log.add_many(a, b, *self._split(a, b, chance, duels, wins, rng))
         self._ledger.duels += int(duels.sum())
@@ -68,9 +65,9 @@ class SimulatedPlay:
     ) -> tuple[Any, Any, Any]:
         """Wins, losses and ties, given the wins that include the ties a coin gave to a."""
         losses = duels - wins
-        if not self._odds.has_ties:
+        if not self._model.has_ties:
             return wins, losses, 0 * wins
-        half = self._odds.tie_chance(a, b) / 2
+        half = self._model.tie_chance(a, b) / 2
         lucky = rng.binomial(wins, half / np.maximum(chance, half + 1e-300))
         unlucky = rng.binomial(losses, half / np.maximum(1 - chance, half + 1e-300))
         return wins - lucky, losses - unlucky, lucky + unlucky

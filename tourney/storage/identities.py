@@ -9,11 +9,11 @@ from tourney.core.items import Item
 from tourney.core.judge import FunctionPerformer
 from tourney.errors import InputError
 from tourney.fingerprints import Source, Tracked
+from tourney.text import some
 from tourney.storage.journal import Journal
 from tourney.storage.keys import content_keys, digest
 from tourney.storage.migrations import FORMAT_1_RELEASE, format_1_key, format_1_name
 
-_MOST_NAMED = 5
 
 
 class _Known(NamedTuple):
@@ -35,8 +35,8 @@ class Identities:
     """Gives each judge, item and case its key in one journal."""
 
     def __init__(self, journal: Journal) -> None:
-        self.notice = ""
-        """What was taken on trust."""
+        self.adopted = False
+        self.overlooked: list[str] = []
         self._journal = journal
         self._keys: dict[int, str] = {}  # by the id of what is tracked
         self._families: dict[str, list[_Known]] = defaultdict(list)
@@ -58,15 +58,8 @@ class Identities:
         known = None if fresh else self._same_judge(source, tracked, judge_id)
         if known is None:
             return self._store(self._new_key("judge"), "judge", judge_id or name, label, tracked)
-        if known.parts is None:
-            self.notice = (
-                f"This journal is from a release that knew a judge by name alone. Its answers are taken as "
-                f"{name}'s, as it is now. If it has changed since, start again with fresh=True (--fresh)."
-            )
-        elif changed := known.differences(tracked):
-            self.notice = (
-                f"judge_id says that this is the same judge, despite a change in {_listed(changed)}."
-            )
+        self.adopted = known.parts is None
+        self.overlooked = [] if self.adopted else known.differences(tracked)
         tracked.written |= known.written
         label = label or (known.label if known.parts else None)
         return self._store(known.key, "judge", judge_id or known.name, label, tracked)
@@ -116,7 +109,7 @@ class Identities:
                 changed = ["its judge_id"] if judge_id else known.differences(tracked)
                 raise InputError(
                     f"{self._journal.path}: the judge has changed since this journal's answers, which are "
-                    f"{known.name}'s. It differs in {_listed(changed)}. To start again in this journal, without those "
+                    f"{known.name}'s. It differs in {some(changed)}. To start again in this journal, without those "
                     f"answers, give fresh=True (--fresh). If it is the same judge, keep them with "
                     f"judge_id={known.name!r} (--judge-id)."
                 )
@@ -143,8 +136,3 @@ class Identities:
         self._keys[id(tracked)] = key
         self._taken.add(key)
         return key
-
-
-def _listed(parts: list[str]) -> str:
-    more = f" and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else ""
-    return ", ".join(parts[:_MOST_NAMED]) + more

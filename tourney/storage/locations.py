@@ -1,15 +1,14 @@
-"""A run's journal, from the caller's side."""
+"""Where journals are kept by default, and what is done to one from outside a run."""
 
 import json
-import os
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tourney.core.budget import default_duels
 from tourney.core.items import as_item
+from tourney.core.settings import PathLike
 from tourney.errors import InputError
 from tourney.fingerprints import Tracked, function_name
 from tourney.redact import secrets_in
@@ -18,10 +17,6 @@ from tourney.storage.journal import Journal
 from tourney.storage.keys import digest
 from tourney.storage.run_store import RunKey, RunStore
 
-if TYPE_CHECKING:
-    from tourney.api.plan import Plan
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -79,42 +74,3 @@ def undo(journal: PathLike) -> bool:
     with Journal(Path(journal), write=True) as opened:
         opened.begin_writing()
         return opened.undo()
-
-
-def open_store(plan: "Plan", path: PathLike, *, write: bool) -> RunStore:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"journal is {path!r}. Give the path of a file.")
-    settings, path = plan.settings, Path(path).expanduser()
-    shape = {
-        "goal": settings.goal,
-        "k": plan.k,
-        "algorithm": plan.algorithm.name,
-        "parameters": dict(sorted(plan.parameters.items())),
-        "deterministic": plan.deterministic,
-        "seat_blind": plan.judge.seat_blind,
-        "features": digest(plan.roster.features()),
-    }
-    if settings.failures_unrelated:
-        shape["failures_unrelated"] = True
-    if write and path.parent == journal_folder():
-        with suppress(OSError):  # opening the journal then says what is wrong
-            path.parent.mkdir(parents=True, exist_ok=True)
-    duels = default_duels(settings.goal, len(plan.roster)) if plan.budget.duels is None else plan.budget.duels
-    journal = Journal(path, write=write)
-    try:
-        identities, watcher = Identities(journal), plan.watcher
-        items = watcher.items or [Tracked() for _ in plan.roster.items]
-        key = RunKey(
-            identities.judge(watcher.judge_source, watcher.judge, settings.judge_id, settings.fresh),
-            digest(plan.judge.revision),
-            json.loads(json.dumps(shape, default=function_name)),
-            identities.items(plan.roster.items, items, "item", plan.cases),
-            identities.items([as_item(case) for case in plan.listed_cases], watcher.cases, "case", ()),
-        )
-        store = RunStore(journal, identities, key, settings.seed, resume=not plan.model)
-        store.carry_on(plan.roster.names, duels, plan.concurrency)
-        journal.begin_writing()
-    except BaseException:
-        journal.close()
-        raise
-    return store

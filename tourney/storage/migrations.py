@@ -3,6 +3,7 @@
 import functools
 import inspect
 import json
+import re
 import shlex
 import sqlite3
 from collections.abc import Sequence
@@ -10,6 +11,9 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
+import numpy as np
+
+from tourney.core.log import DUEL_COLUMNS
 from tourney.core.items import Item
 from tourney.core.judge import FunctionPerformer
 from tourney.fingerprints import Source, function_name
@@ -25,6 +29,14 @@ _COPY_ROWS = (
     "INSERT INTO outputs SELECT * FROM old_performances",
     "INSERT INTO charges SELECT * FROM old_charges",
 )
+_CUES = {
+    "join": "(.*) joins()",
+    "withdraw": "(.*) withdraws()",
+    "stall": r"(.*) stalls for (\S+) s",
+    "strength": r"(.*) gets \w+ by (\S+)",
+    "outage": r"()the judge is down for (\S+) s",
+    "budget": r"()the budget becomes (\S+) duels",
+}
 _OLD_TABLES = ("runs", "answers", "performances", "charges")
 
 
@@ -41,6 +53,9 @@ def from_format_1(db: sqlite3.Connection) -> None:
         key, name = digest(said), _short_name(said)
         db.execute("REPLACE INTO identities VALUES (?, 'judge', ?, ?, NULL, '[]')", (key, name, key))
         del run["key"]
+        run["job"] = _job(json.loads(run.pop("names")), json.loads(run["cases"]), settings)
+        if run["outcome"]:
+            run |= _record(json.loads(run["outcome"]), run["duels"], json.loads(run["events"]))
         run["concurrency"] = json.dumps([[0, settings.pop("concurrency")]])
         run |= {"judge": key, "settings": json.dumps(settings, sort_keys=True)}
         if run["events"] and said != name:  # a failed call's cause quoted the whole command
@@ -48,6 +63,30 @@ def from_format_1(db: sqlite3.Connection) -> None:
         db.execute(f"INSERT INTO runs ({', '.join(run)}) VALUES (:{', :'.join(run)})", run)
     for table in _OLD_TABLES:
         db.execute(f"DROP TABLE old_{table}")
+
+
+def _job(names: list[str], cases: list[str], settings: dict[str, Any]) -> str:
+    kept = {key: settings[key] for key in ("algorithm", "parameters", "deterministic", "seat_blind")}
+    return json.dumps(kept | {"names": names, "goal": [settings["goal"], settings["k"]], "cases": [""] * len(cases)})
+
+
+def _record(outcome: dict[str, Any], duels: bytes, events: dict[str, Any]) -> dict[str, Any]:
+    first, case, verdict = np.frombuffer(duels, dtype="<i4").reshape(-1, 3).T
+    columns = np.rec.fromarrays([first, case, np.array([1, 0, 0.5])[verdict]], dtype=DUEL_COLUMNS)
+    for notice in events["notices"]:
+        if notice["type"] == "Scripted":
+            text = notice.pop("text")
+            for do, pattern in _CUES.items():
+                if found := re.fullmatch(pattern, text, re.DOTALL):
+                    amount = float(found[2] or 0) * (-1 if "gets weaker by" in text else 1)
+                    notice |= {"do": do, "item": found[1], "amount": amount}
+    facts = {
+        "ending": outcome["stopped"].upper(),
+        "proposal": outcome["proposal"],
+        "findings": {"chances": outcome["chances"]},
+        "format_1_summary": outcome["summary"],
+    }
+    return {"outcome": json.dumps(facts), "duels": columns.tobytes(), "events": json.dumps(events)}
 
 
 def _short_name(judge: str) -> str:

@@ -1,30 +1,22 @@
 """A journal's latest run, read back without running anything."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import NamedTuple
 
 from tourney.core.duel import ANSWERED, Duel
+from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
+from tourney.core.state import RunState
 from tourney.errors import InputError
+from tourney.results.record import RunRecord
+from tourney.storage.documents import load_job, load_record
 from tourney.storage.journal import Journal, damaged
 
 
-@dataclass(frozen=True)
-class Recording:
-    names: list[str]
-    judge: str
-    seed: int
-    version: str
-    settings: dict[str, Any]
-    outcome: dict[str, Any] | None
-    """See `Result.outcome`. None if the run was killed or is still going."""
-    log: MatchLog
-    """Without an outcome it has one match for each answer, and no other events."""
+class StoredRun(NamedTuple):
+    record: RunRecord
+    """If the run was killed or is still going, it has no ending, one match for each answer, and no other events."""
     answers: list[Duel]
     """Every run's duels among these items and cases, in order. A deterministic judge's appear once."""
 
@@ -37,43 +29,31 @@ def is_journal(path: Path) -> bool:
         return False
 
 
-def read_recording(path: Path) -> Recording:
+def read_journal(path: Path) -> StoredRun:
     with Journal(path, write=False) as journal:
         runs = journal.query(
-            "SELECT id, judge, (SELECT name FROM identities WHERE key = judge), "
-            "revision, seed, version, history, settings, names, items, cases, "
-            "outcome, matches, duels, events FROM runs ORDER BY touched DESC, id DESC LIMIT 1"
+            "SELECT id, judge, revision, items, cases, job, seed, history, outcome, matches, duels, events "
+            "FROM runs ORDER BY touched DESC, id DESC LIMIT 1"
         )
         if not runs:
             raise InputError(f"{path}: there is no journal here that holds a run. Check the path.")
-        number, judge, name, revision, seed, version, history, *documents, outcome, matches, duels, events = (
-            runs[0]
-        )
+        latest, judge, revision, items, cases, document, seed, history, *ended = runs[0]
         try:
-            settings, names, items, cases = map(json.loads, documents)
-            answers = _answers(journal.duels(judge, revision, items, cases), settings)
-            log = MatchLog(len(names))
-            if outcome is None:
-                for call in (call for _, owner, call in answers if owner == number):
-                    log.add_duels(call.first, call.second, [call])
+            job = load_job(document, int(seed))
+            answers: dict[object, tuple[int, int, Duel]] = {}
+            for row, run, duel in journal.duels(judge, revision, json.loads(items), json.loads(cases)):
+                if duel.status is ANSWERED:
+                    seats = (duel.first, duel.second)
+                    question = (*(sorted(seats) if job.seat_blind else seats), duel.case)
+                    answers.setdefault(question if job.deterministic else row, (row, run, duel))
+            if ended[0] is None:
+                log = MatchLog(len(job.names))
+                for duel in (duel for _, run, duel in answers.values() if run == latest):
+                    log.add_duels(duel.first, duel.second, [duel])
+                record = RunRecord(job, log, len(log), 0, len(log), RunState(range(log.n)), JudgeReport())
             else:
-                log.load(matches, duels, events)
-            earlier = MatchLog(len(names))
-            for call in (call for row, owner, call in answers if row <= history and owner != number):
-                earlier.add_duels(call.first, call.second, [call])
-            log.history = np.array(earlier.rows())
-            outcome = outcome and json.loads(outcome)
+                record = load_record(job, *ended)
+            record.log.remember([duel for row, run, duel in answers.values() if row <= history and run != latest])
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise damaged(path, error) from None
-    return Recording(names, name, int(seed), version, settings, outcome, log, [call for *_, call in answers])
-
-
-def _answers(duels: Iterable[tuple[int, int, Duel]], settings: dict[str, Any]) -> list[tuple[int, int, Duel]]:
-    """Each answer's row, its run and its record."""
-    answers: dict[object, tuple[int, int, Duel]] = {}
-    for row, run, call in duels:
-        if call.status is ANSWERED:
-            seats = (call.first, call.second)
-            question = (*(sorted(seats) if settings["seat_blind"] else seats), call.case)
-            answers.setdefault(question if settings["deterministic"] else row, (row, run, call))
-    return list(answers.values())
+    return StoredRun(record, [duel for *_, duel in answers.values()])

@@ -1,16 +1,15 @@
 """One run's part of a journal: what it may reuse, and what it adds."""
 
 import json
-import secrets
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tourney import __version__
 from tourney.core.duel import ANSWERED, PENDING, Duel
 from tourney.core.judge import CallError, Usage
-from tourney.core.log import MatchLog
+from tourney.results.record import Job, Resumption, RunRecord
+from tourney.storage.documents import dump_job, dump_record
 from tourney.storage.identities import Identities
 from tourney.storage.journal import Journal
 
@@ -34,19 +33,19 @@ class RunStore:
     """Serves a resumed run its own answers, and writes each new one before anything else sees it."""
 
     def __init__(
-        self, journal: Journal, identities: Identities, key: RunKey, seed: int | None, *, resume: bool
+        self, journal: Journal, identities: Identities, key: RunKey, job: Job, *, any_seed: bool
     ) -> None:
         """Resume the latest run with this key and seed, or begin one."""
         self.journal = journal
         self.identities = identities
         self._key = key
         self._cases = key.cases or [""]
-        found = resume and journal.query(
+        found = not job.simulated and journal.query(
             "SELECT id FROM runs WHERE judge = ? AND revision = ? AND settings = ? AND items = ? AND cases = ? "
             "AND seed = coalesce(?, seed) ORDER BY id DESC",
-            [*key.columns(), None if seed is None else str(seed)],
+            [*key.columns(), None if any_seed else str(job.seed)],
         )
-        self._run: int = found[0][0] if found else self._begin(seed)
+        self._run: int = found[0][0] if found else self._begin(job.seed)
         [(stored_seed, history, plans, concurrency)] = journal.query(
             "SELECT seed, history, plans, concurrency FROM runs WHERE id = ?", [self._run]
         )
@@ -57,16 +56,16 @@ class RunStore:
         self.concurrency: list[list[int]] = json.loads(concurrency)
         self._load(history)
 
-    def carry_on(self, names: Sequence[str], duels: int, concurrency: int) -> None:
-        """Plan for so many duels and workers from here on. The stored answers are replayed as they were planned."""
-        if not self.plans or duels > self.plans[-1]:
-            self.plans.append(duels)
+    def carry_on(self, job: Job, concurrency: int) -> None:
+        """Plan for the job's budget and this concurrency from here on. The stored answers are replayed as they were planned."""
+        if not self.plans or job.planned_duels > self.plans[-1]:
+            self.plans.append(job.planned_duels)
         if not self.concurrency or concurrency != self.concurrency[-1][1]:
-            self.concurrency.append([self.resumed, concurrency])
+            self.concurrency.append([self.resumption.answers, concurrency])
         self.journal.change(
-            "UPDATE runs SET plans = ?, concurrency = ?, names = ?, outcome = NULL, "
+            "UPDATE runs SET plans = ?, concurrency = ?, job = ?, outcome = NULL, "
             "touched = (SELECT max(touched) + 1 FROM runs) WHERE id = ?",
-            [*map(json.dumps, (self.plans, self.concurrency, list(names))), self._run],
+            [json.dumps(self.plans), json.dumps(self.concurrency), dump_job(job), self._run],
         )
 
     def recall(self, duel: Duel) -> None:
@@ -129,9 +128,6 @@ class RunStore:
         totals = "total(cost), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
         return Usage(*self.journal.query(f"SELECT {totals} FROM charges WHERE run = ?", [self._run])[0])
 
-    def spent_by_others(self) -> float:
-        return float(self.journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[0][0])
-
     def dearest_call(self) -> float | None:
         return self.journal.query("SELECT max(cost) FROM charges WHERE run = ?", [self._run])[0][0] or None
 
@@ -139,17 +135,17 @@ class RunStore:
         values = instead_of, self._run, usage.cost, usage.input_tokens, usage.output_tokens
         return self.journal.change("REPLACE INTO charges VALUES (?, ?, ?, ?, ?)", values)
 
-    def finish(self, log: MatchLog, outcome: dict[str, Any]) -> None:
+    def finish(self, record: RunRecord) -> None:
         self.journal.change(
             "UPDATE runs SET outcome = ?, matches = ?, duels = ?, events = ? WHERE id = ?",
-            (json.dumps(outcome), *log.dump(), self._run),
+            (*dump_record(record), self._run),
         )
 
-    def _begin(self, seed: int | None) -> int:
+    def _begin(self, seed: int) -> int:
         return self.journal.change(
             "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '[]', (SELECT coalesce(max(id), 0) FROM duels), "
             "'[]', '[]', 0, NULL, NULL, NULL, NULL)",
-            (*self._key.columns(), str(secrets.randbits(32) if seed is None else seed), __version__),
+            (*self._key.columns(), str(seed), __version__),
         )
 
     def _load(self, last_of_history: int) -> None:
@@ -173,5 +169,10 @@ class RunStore:
                 self._later[duel.first, duel.second, duel.case] = duel
                 if key.settings["seat_blind"]:
                     self._later[duel.second, duel.first, duel.case] = duel
-        self.resumed = sum(duel.status is not PENDING for duel in self._own.values())
-        """How many of its own questions are settled."""
+        self.resumption = Resumption(
+            answers=sum(duel.status is not PENDING for duel in self._own.values()),
+            history=len(self.history),
+            spent_by_others=self.journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[0][0],
+            adopted=self.identities.adopted,
+            overlooked=self.identities.overlooked,
+        )

@@ -21,7 +21,7 @@ TABLES = (
         cases TEXT NOT NULL,          -- JSON
         seed TEXT NOT NULL,
         version TEXT NOT NULL,        -- of the tourney that began it
-        names TEXT NOT NULL,          -- JSON
+        job TEXT NOT NULL,            -- JSON: what it was last asked to do, with the names and the cases
         history INTEGER NOT NULL,     -- the last duel that it started from
         plans TEXT NOT NULL,          -- JSON: the budgets that it has planned for
         concurrency TEXT NOT NULL,    -- JSON: each that it has had, as [questions before it, concurrency]

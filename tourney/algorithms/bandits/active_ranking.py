@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from tourney.algorithms.catalog import Promise, algorithm
+from tourney.core.goals import Promise, Top, Winner
+from tourney.core.state import Ending
+from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.sampling import random_opponents
 from tourney.engine.arena import Arena, Concede
 
@@ -13,7 +15,7 @@ DEFAULT_CAP = 1_000_000
 
 @algorithm(
     "active-ranking",
-    goals=("winner", "top"),
+    goals=(Winner, Top),
     guarantee=Promise.BORDA,
     source="Heckel, Shah, Ramchandran and Wainwright, 2016",
 )
@@ -29,7 +31,7 @@ async def active_ranking(arena: Arena, *, delta: float, cap: int | None = None) 
     rounds, ahead = 0, 1
     while 0 < (places := arena.k - len(accepted)) < len(active):
         if rounds >= cap:
-            raise Concede("budget", f"Scores were still level at the cap of {cap:,} rounds. Raise `cap`.")
+            raise Concede(Ending.CAP)
         player, opponent, duels = random_opponents(arena, np.full(len(active), ahead), n - 1)
         opponent += opponent >= active[player]
         wins += np.bincount(player, await arena.round(active[player], opponent, duels), len(active))

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tourney.algorithms.catalog import Promise, algorithm
+from tourney.core.goals import Promise
+from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.sampling import random_opponents
 from tourney.engine.arena import Arena
 

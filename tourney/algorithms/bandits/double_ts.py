@@ -2,13 +2,14 @@
 
 import itertools
 
+from tourney.core.goals import ORDERS
 from tourney.algorithms.bandits.copeland import propose_copeland, upper_bounds
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
 from tourney.engine.arena import Arena
 
 
-@algorithm("double-ts", goals=("winner", "top", "rank"), open_ended=True, source="Wu and Liu, NeurIPS 2016")
+@algorithm("double-ts", goals=ORDERS, open_ended=True, source="Wu and Liu, NeurIPS 2016")
 async def double_ts(arena: Arena) -> None:
     """Each player is drawn from the pairs' Beta posteriors, within confidence bounds.
 

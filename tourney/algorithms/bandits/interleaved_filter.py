@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.one_each import one_each
 from tourney.engine.arena import Arena, Concede
@@ -29,7 +30,7 @@ async def interleaved_filter(arena: Arena) -> int:
     losses, t = np.zeros(arena.n), 0
     while len(rivals):
         if not arena.can_ask(incumbent, int(rivals[0])):
-            raise Concede("exhausted", "The judge has the remaining items exactly level with the incumbent.")
+            raise Concede(Ending.EXHAUSTED)
         losses[rivals] += await one_each(arena, rivals, incumbent)
         t += 1
         margin = 0.5 - losses[rivals] / t

@@ -1,6 +1,8 @@
 """MallowsMPI."""
 
-from tourney.algorithms.catalog import Promise, algorithm
+from tourney.core.goals import Promise
+from tourney.core.state import Ending
+from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.falahatgar.seq_eliminate import winner_stays_on
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.rules import Band
@@ -31,5 +33,5 @@ async def mallows_mpi(arena: Arena, *, delta: float, cap: int | None = None) -> 
 
     winner = await winner_stays_on(arena, unseats)
     if undecided:
-        raise Concede("budget", f"A match was still level at its cap of {rule.cap:,} duels. Raise `cap`.")
+        raise Concede(Ending.CAP)
     return winner

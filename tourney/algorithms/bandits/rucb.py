@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from tourney.core.goals import ORDERS
 from tourney.algorithms.bandits.copeland import propose_copeland, upper_bounds
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
@@ -12,7 +13,7 @@ from tourney.engine.arena import Arena
 
 @algorithm(
     "rucb",
-    goals=("winner", "top", "rank"),
+    goals=ORDERS,
     open_ended=True,
     source="Zoghi, Whiteson, Munos and de Rijke, ICML 2014",
 )

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.one_each import one_each
 from tourney.algorithms.shared.scoreboard import Scoreboard
@@ -29,7 +30,7 @@ async def sparse_borda(arena: Arena, *, delta: float, sparsity: int = 5) -> None
         ):
             exact = [sum(arena.known(j, o)[0] for o in range(n) if o != j) for j in active.tolist()]
             arena.propose(active[board.order(np.array(exact))])
-            raise Concede("exhausted", "The judge has answered every question about the active items.")
+            raise Concede(Ending.EXHAUSTED)
         t += 1
         opponent = int(arena.rng.integers(n))
         players = active[active != opponent]

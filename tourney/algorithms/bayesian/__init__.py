@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from tourney.core.goals import ORDERS
 from tourney.algorithms.catalog import algorithm
 from tourney.engine.arena import Arena, Concede
 
 FEWEST_ROUNDS = 8  # more concurrency than this allows would leave nothing to adapt to
 
 
-@algorithm("bayesian", goals=("winner", "top", "rank"), open_ended=True, source="tourney")
+@algorithm("bayesian", goals=ORDERS, open_ended=True, source="tourney")
 async def bayesian(arena: Arena) -> None:
     """Keep a belief about every score, and play the duel that would teach the most about the goal.
 
@@ -47,4 +48,4 @@ async def bayesian(arena: Arena) -> None:
             advisers[0].announce()
     finally:  # the run may end in the middle of a batch, whose duels must count too
         advisers[0].announce()
-    raise Concede("exhausted", advisers[0].when_exhausted)
+    raise Concede(advisers[0].when_exhausted)

@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.bayesian.implied import Implied
 from tourney.algorithms.bayesian.pairing import Pairs, informative_pairs, neighbouring_pairs
 from tourney.engine.arena import Arena
@@ -15,7 +16,7 @@ MOST_FOR_IMPLICATIONS = 10_000
 class Adviser(Protocol):
     consistent: bool
     """False once the answers contradict what it assumes."""
-    when_exhausted: str
+    when_exhausted: Ending
 
     def learn(self, a: int, b: int, score: float | None) -> None: ...
 
@@ -28,7 +29,7 @@ class Adviser(Protocol):
 
 def advisers_for(arena: Arena) -> list[Adviser]:
     """The first one that is still consistent decides."""
-    most_for_full_covariance = 200 if arena.goal == "rank" else 128  # beyond these it gains little
+    most_for_full_covariance = 200 if arena.goal.ordered else 128  # beyond these it gains little
     belief = FewItems(arena) if arena.n <= most_for_full_covariance else ManyItems(arena)
     if arena.deterministic and not arena.cases and arena.n <= MOST_FOR_IMPLICATIONS:
         return [Implied(arena), belief]
@@ -37,7 +38,7 @@ def advisers_for(arena: Arena) -> list[Adviser]:
 
 class Belief:
     consistent = True
-    when_exhausted = "The judge has answered every question."
+    when_exhausted = Ending.EXHAUSTED
     _reported = False
     _arena: Arena
     _posterior: Posterior
@@ -52,7 +53,8 @@ class Belief:
         if self._arena.spent:
             self._arena.anchor(int(ranking[0]), "took the lead")
         if not self._reported:
-            self._arena.report(chances=self._posterior.chances, unchecked=False, left=None)
+            findings = self._arena.findings
+            findings.chances, findings.unchecked, findings.left = self._posterior.chances, False, None
             self._reported = True
 
 
@@ -82,7 +84,7 @@ class ManyItems(Belief):
 
     def announce(self) -> None:
         super().announce()
-        if self._arena.features is None and self._arena.goal == "rank":
+        if self._arena.features is None and self._arena.goal.ordered:
             self._arena.propose([])  # the final fit recovers what the missing covariances lost
 
     def pairs(self, count: int) -> Pairs:

@@ -1,16 +1,18 @@
 """What a frozen judge's answers imply, for as long as they agree with one order."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.bayesian.pairing import Pairs
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Bools, Floats
 
 
 class Implied:
-    when_exhausted = "The answer is consistent with the recorded answers, which imply all the others."
+    when_exhausted = Ending.IMPLIED
 
     def __init__(self, arena: Arena) -> None:
         self.consistent = True
@@ -23,7 +25,7 @@ class Implied:
 
     def learn(self, a: int, b: int, score: float | None) -> None:
         if score is None:
-            self.when_exhausted = "Only skipped questions are left, so part of the answer is a guess."
+            self.when_exhausted = Ending.ONLY_SKIPS_LEFT
             return
         if score < 0.5:
             a, b = b, a
@@ -39,7 +41,8 @@ class Implied:
 
     def announce(self) -> None:
         self._arena.propose(np.argsort(self._places()))
-        self._arena.report(chances=self._chances, unchecked=True, left=self._left)
+        findings = self._arena.findings
+        findings.chances, findings.unchecked, findings.left = partial(_chances, self._above, self._below, self._level), True, self._left
 
     def pairs(self, count: int) -> Pairs:
         """Open questions that bear on the goal: the least placed item against the one most like it."""
@@ -64,22 +67,17 @@ class Implied:
 
     def _undecided(self) -> Bools:
         n, k = self._arena.n, self._arena.k
-        if self._arena.goal == "rank":
+        if self._arena.goal.ordered:
             return self._unrelated() > 0
         return (self._above - self._level < k) & (self._below <= n - k)
 
     def _left(self) -> int:
         """About how many questions remain: each brings up to a bit, and an item with m places open needs log m."""
         undecided = self._undecided()
-        if self._arena.goal != "rank":
+        if not self._arena.goal.ordered:
             return round(max(0, int(undecided.sum()) - 1) * (1 + math.log2(self._arena.k) / 2))
         bits = float(np.log2(np.maximum(1, (self._unrelated() + 1) / 2.5)).sum())
         return max(round(bits), int(undecided.any()))
-
-    def _chances(self) -> Floats:
-        """Only an unbeaten item can be best, and more likely the more items it stands above."""
-        weights = self._below * (self._above == self._level)
-        return np.asarray(weights / weights.sum())
 
     def _places(self) -> Floats:
         """The middle of the range of places open to each item, up to a shift and scale."""
@@ -92,3 +90,9 @@ class Implied:
         self._at_least[np.ix_(higher, lower)] = True
         self._below[higher] += new.sum(axis=1)
         self._above[lower] += new.sum(axis=0)
+
+
+def _chances(above: Floats, below: Floats, level: Floats) -> Floats:
+    """Only an unbeaten item can be best, and more likely the more items it stands above."""
+    weights = below * (above == level)
+    return np.asarray(weights / weights.sum())

@@ -25,7 +25,7 @@ def informative_pairs(arena: Arena, posterior: FullPosterior, count: int, closed
         blur = 1 + PROBIT * variance
         root = np.sqrt(blur)
         noise = blur + blur * np.cosh(gap / root)  # 1 / (2 gain), where gain = p (1 - p) / blur
-        if arena.goal == "rank":  # a pair matters as far as its order is in doubt
+        if arena.goal.ordered:  # a pair matters as far as its order is in doubt
             weights = np.exp(-0.7 * gap * gap / (variance + 1e-6)) / (variance + 1e-6)
         else:
             doubt = _contention(arena, mean, covariance.diagonal())
@@ -49,9 +49,9 @@ def informative_pairs(arena: Arena, posterior: FullPosterior, count: int, closed
 def neighbouring_pairs(arena: Arena, posterior: ThinPosterior, count: int) -> Pairs:
     """For many items: those most in need of a duel, each against the next of them in score."""
     mean, variance = posterior.scores(), posterior.variances()
-    need = variance if arena.goal == "rank" else variance * _contention(arena, mean, variance)
+    need = variance if arena.goal.ordered else variance * _contention(arena, mean, variance)
     order = np.argsort(-need)
-    if arena.goal == "rank":  # a wider field finds each a closer opponent
+    if arena.goal.ordered:  # a wider field finds each a closer opponent
         size = max(2 * count, arena.n // 4)
     else:
         size = int(np.clip(np.count_nonzero(need > need.max() / 4), 2, max(2 * count, arena.n // 4)))

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tourney.core.goals import ORDERS
+from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
 from tourney.engine.arena import Arena, Concede
@@ -13,7 +15,7 @@ from tourney.stats.rank_centrality import rank_centrality
 
 @algorithm(
     "random",
-    goals=("winner", "top", "rank"),
+    goals=ORDERS,
     open_ended=True,
     source="Negahban, Oh and Shah, NeurIPS 2012",
 )
@@ -27,7 +29,7 @@ async def random_pairs(arena: Arena) -> None:
 
 @algorithm(
     "blind",
-    goals=("winner", "top", "rank"),
+    goals=ORDERS,
     open_ended=True,
     source="Bhandari, the dueling-bandit package",
 )
@@ -57,4 +59,4 @@ async def _play(arena: Arena, rank: Callable[[Scoreboard], Ints]) -> None:
     while len(pairs := board.open[i, j].nonzero()[0]):
         drawn = arena.rng.choice(pairs, min(arena.concurrency, len(pairs)), replace=False)
         await arena.gather(*map(play, drawn))
-    raise Concede("exhausted", "The judge has answered every question.")
+    raise Concede(Ending.EXHAUSTED)

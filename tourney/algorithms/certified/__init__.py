@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from tourney.algorithms.catalog import Promise, algorithm
+from tourney.core.goals import ORDERS, Promise
+from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.certified.arrange import Defeats, amend, respect
 from tourney.algorithms.certified.claims import Claims
 from tourney.algorithms.certified.declare import declare
@@ -18,22 +19,21 @@ FIRST_SHARE = 0.85
 
 @algorithm(
     "certified",
-    goals=("winner", "top", "rank"),
+    goals=ORDERS,
     guarantee=Promise.EPSILON,
     source="tourney",
-    counts_drops=True,
+    allows_for_drops=True,
 )
 async def certified(arena: Arena, *, epsilon: float, delta: float, assume: str | None = None) -> None:
     """Scout an answer cheaply, then prove on fresh duels that no item beats one above it by more than ε.
 
     With `assume="sst"`, a ranking's proven pairs imply others.
     """
-    n, k = arena.n, arena.k
-    pairs = n * (n - 1) // 2 if arena.goal == "rank" else k * (n - k)
+    n, k, pairs = arena.n, arena.k, arena.goal.pairs
     if not pairs:
         return arena.propose(arena.items)
-    chained = assume == "sst" and arena.goal == "rank"
-    arena.report(assumes=("SST",) if chained else ())
+    chained = assume == "sst" and arena.goal.ordered
+    arena.findings.assumes = ("SST",) if chained else ()
     record = Record(arena)
     order = await scout(arena, record, epsilon)
     defeats: Defeats = {}
@@ -53,7 +53,7 @@ async def certified(arena: Arena, *, epsilon: float, delta: float, assume: str |
             upsets = await claims.certify(-math.log(delta * share(attempt)))
         if not upsets:
             return None
-        upsets = upsets if arena.goal == "rank" else upsets[:1]
+        upsets = upsets if arena.goal.ordered else upsets[:1]
         for upset in upsets:
             doubted = np.append(doubted, upset.upper * n + upset.rival)
             if upset.proven:

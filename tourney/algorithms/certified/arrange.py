@@ -5,6 +5,7 @@ import heapq
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.certified.claims import Upset
 from tourney.algorithms.certified.record import Record
 from tourney.algorithms.certified.scout import polish, reseat
@@ -16,7 +17,7 @@ Defeats = dict[int, list[int]]  # an item, and those proven to beat it
 
 async def amend(arena: Arena, record: Record, order: Ints, upsets: list[Upset], epsilon: float) -> Ints:
     """An order in which the rivals stand above the items that they upset."""
-    if arena.goal != "rank":  # the two change sides, and stand next to the cut
+    if not arena.goal.ordered:  # the two change sides, and stand next to the cut
         swapped = [upsets[0].rival, upsets[0].upper]
         return np.insert(order[~np.isin(order, swapped)], arena.k - 1, swapped)
     if not (upsets := [upset for upset in upsets if upset.proven or 2 * upset.wins > upset.duels]):
@@ -50,13 +51,11 @@ def respect(arena: Arena, order: Ints, defeats: Defeats) -> Ints:
             break
         leaders.append(int(order[heapq.heappop(ready)]))
         sorter.done(leaders[-1])
-    if len(leaders) < arena.k and arena.goal == "top" and arena.k > 1:
+    if len(leaders) < arena.k and not arena.goal.ordered and arena.k > 1:
         leaders = _closed_set(order, defeats, arena.k)
     if len(leaders) < arena.k:
-        arena.report(cycle=cycle)
-        raise Concede(
-            "cycle", "Every answer goes against a proven defeat, though one may be right to within ε."
-        )
+        arena.findings.cycle = cycle
+        raise Concede(Ending.CYCLE)
     return np.concatenate([leaders, order[~np.isin(order, leaders)]])
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.certified.declare import Declared
 from tourney.algorithms.certified.record import Record, fill_workers
 from tourney.core.events import Progress, Weighed
@@ -162,8 +163,8 @@ class Claims:
             self._give_up(claims[blocked.argmax()])
 
     def _give_up(self, claim: int) -> NoReturn:
-        self._arena.report(blocked=(int(self._upper[claim]), int(self._rival[claim])))
-        raise Concede("dropped", "Too many duels gave no verdict.")
+        self._arena.findings.blocked = (int(self._upper[claim]), int(self._rival[claim]))
+        raise Concede(Ending.DROPPED)
 
     def _settle_exactly(self, claims: Ints, evidence: Floats) -> list[Upset]:
         """Decide the claims that a deterministic judge's remaining answers could not change."""

@@ -2,6 +2,7 @@
 
 import math
 
+from tourney.core.goals import Goal
 from tourney.algorithms.certified.scout import FIRST_DUELS, winning_lead
 
 EASY = 0.2  # a rival's chance in the easy case
@@ -9,19 +10,19 @@ _TIED_WASTE = 1.5  # measured: the rehearsal, changes of candidate, and bets on 
 
 
 def duels_needed(
-    n: int, k: int, goal: str, epsilon: float, nats: float, chained: bool
+    goal: Goal, epsilon: float, nats: float, chained: bool
 ) -> tuple[float, float]:
     """When the better item of each pair wins 80% of their duels, and when all are tied.
 
     A claim takes `nats` divided by the evidence that a duel brings, which is a KL divergence.
     """
-    pairs = n * (n - 1) // 2 if goal == "rank" else k * (n - k)
+    n, k, pairs = goal.n, goal.k, goal.pairs
     if not pairs:
         return 0, 0
-    halving = 0 if goal == "rank" else 2 * FIRST_DUELS * min(1, 0.05 / epsilon) * (n - k)
+    halving = 0 if goal.ordered else 2 * FIRST_DUELS * min(1, 0.05 / epsilon) * (n - k)
     contenders = min(n, 2 * k - 1)
     lead = winning_lead(contenders, epsilon)
-    races = (contenders - 1) * (math.log2(contenders) if goal == "rank" else 2)
+    races = (contenders - 1) * (math.log2(contenders) if goal.ordered else 2)
     scouting = halving + 2 * lead * (contenders - 1)
     easy_claims = (n - 1) / _divergence(EASY, 0.5) if chained else pairs / _divergence(EASY, 0.5 + epsilon)
     easy = scouting + races * lead / (1 - 2 * EASY) + (nats + 1) * easy_claims

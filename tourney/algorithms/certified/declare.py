@@ -24,7 +24,7 @@ def declare(
 ) -> Declared:
     """Every pair that crosses the cut, or for a ranking every pair that no `chained` claims imply."""
     n, k = arena.n, arena.k
-    if arena.goal != "rank":
+    if not arena.goal.ordered:
         i, j = np.repeat(np.arange(k), n - k), np.tile(np.arange(k, n), k)
         strict = np.zeros(len(i), dtype=bool)
     elif chained:

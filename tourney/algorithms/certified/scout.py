@@ -20,14 +20,14 @@ POLISH_ROUNDS = 6
 
 async def scout(arena: Arena, record: Record, epsilon: float) -> Ints:
     """Halve the field down to the contenders, and sort those. A winner needs no sort, a ranking no halving."""
-    if (arena.history.wins + arena.history.losses).sum() >= FIRST_DUELS * arena.n and arena.goal != "rank":
+    if (arena.history.wins + arena.history.losses).sum() >= FIRST_DUELS * arena.n and not arena.goal.ordered:
         from tourney.stats.bradley_terry import bradley_terry
 
         return np.argsort(-bradley_terry(arena.history).scores)  # earlier runs have done the scouting
     contenders, others = await _halve(arena, record, epsilon)
     if len(contenders) > 1:
         contenders = await _sort(arena, record, contenders, epsilon)
-    if arena.goal == "rank":
+    if arena.goal.ordered:
         contenders = await polish(arena, record, contenders, epsilon)
     return np.concatenate([contenders, *others])
 
@@ -57,7 +57,7 @@ async def _sort(arena: Arena, record: Record, items: Ints, epsilon: float) -> In
     form = _leads(arena, a, b, 2 * await record.play(a, b, duels) - duels)  # to choose middling pivots
     order = items[np.argsort(-form[items], kind="stable")]
     spans = [(0, len(order))]
-    while spans := [(i, j) for i, j in spans if j - i > 1 and (arena.goal == "rank" or i < arena.k < j)]:
+    while spans := [(i, j) for i, j in spans if j - i > 1 and (arena.goal.ordered or i < arena.k < j)]:
         arena.phase(f"sorting {sum(j - i for i, j in spans):,} items")
         a = np.concatenate([np.delete(order[i:j], (j - i) // 2) for i, j in spans])
         b = np.concatenate([np.full(j - i - 1, order[(i + j) // 2]) for i, j in spans])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tourney.core.state import Ending
 from tourney.algorithms.shared.scoreboard import Scoreboard
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Floats
@@ -31,7 +32,7 @@ class League:
         arena = self.arena
         pairs = [pair for pair in pairs if arena.can_ask(*pair)]
         if not pairs:
-            raise Concede("exhausted", "The judge has answered every question of the next round.")
+            raise Concede(Ending.EXHAUSTED)
         self._rounds += 1
         arena.phase(f"round {self._rounds}", [item for pair in pairs for item in pair] + bye)
         # The games that the budget allows go first, so that a round cut short still counts.

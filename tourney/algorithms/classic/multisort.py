@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tourney.core.goals import ORDERS
+from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
 from tourney.engine.arena import Arena, Concede
@@ -12,7 +14,7 @@ _ABOVE, _PIVOT, _BELOW, _UNASKED = -1, 0, 1, 2
 
 @algorithm(
     "multisort",
-    goals=("winner", "top", "rank"),
+    goals=ORDERS,
     open_ended=True,
     source="Maystre and Grossglauser, ICML 2017",
 )
@@ -55,7 +57,7 @@ class _Sorts:
             spent = self.arena.spent
             await self._quicksort()
             if self.arena.spent == spent:
-                raise Concede("exhausted", "A whole sort needed no new answer from the judge.")
+                raise Concede(Ending.EXHAUSTED)
             self.votes += self._outranks()
             self._propose(0)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from tourney.core.goals import ORDERS
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.classic.league import League, Pair
 from tourney.engine.arena import Arena
 
 
-@algorithm("round-robin", goals=("winner", "top", "rank"), source="Traditional, by the circle method")
+@algorithm("round-robin", goals=ORDERS, source="Traditional, by the circle method")
 async def round_robin(arena: Arena, *, cycles: int = 1) -> None:
     """Every pair meets once in each of `cycles` cycles, and items rank by points.
 

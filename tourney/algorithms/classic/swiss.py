@@ -2,13 +2,14 @@
 
 from collections import Counter
 
+from tourney.core.goals import ORDERS
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.classic.league import League, Pair
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Floats
 
 
-@algorithm("swiss", goals=("winner", "top", "rank"), source="Traditional, from chess")
+@algorithm("swiss", goals=ORDERS, source="Traditional, from chess")
 async def swiss(arena: Arena, *, rounds: int | None = None) -> None:
     """In each round, items meet others with like points that they have not met.
 

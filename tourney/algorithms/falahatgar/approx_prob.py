@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tourney.algorithms.catalog import LIMITS_2018, Promise, algorithm
+from tourney.core.goals import Probabilities, Promise
+from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.algorithms.falahatgar.binary_search_ranking import CheckedSearch
 from tourney.algorithms.falahatgar.merge_rank import announce
 from tourney.engine.arena import Arena
@@ -14,7 +15,7 @@ from tourney.stats.arrays import Floats
 
 @algorithm(
     "approx-prob",
-    goals=("probabilities",),
+    goals=(Probabilities,),
     assumes=("SST", "STI"),
     guarantee=Promise.EPSILON,
     source=LIMITS_2018,
@@ -26,7 +27,8 @@ async def approx_prob_alone(arena: Arena, *, epsilon: float) -> None:
     """
     ranked = await CheckedSearch(arena, epsilon / 8).rank()
     arena.propose(announce(arena, ranked))
-    arena.report(probabilities=await approx_prob(arena, ranked, epsilon), risk=1 / arena.n + 1 / arena.n**2)
+    arena.findings.probabilities = await approx_prob(arena, ranked, epsilon)
+    arena.findings.risk = 1 / arena.n + 1 / arena.n**2
 
 
 async def approx_prob(arena: Arena, ranked: Sequence[int], epsilon: float) -> Floats:

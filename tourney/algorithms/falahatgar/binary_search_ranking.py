@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tourney.algorithms.catalog import LIMITS_2018, MAXING_2017, Promise, algorithm
+from tourney.core.goals import Promise, Rank
+from tourney.algorithms.catalog import LIMITS_2018, MAXING_2017, algorithm
 from tourney.algorithms.falahatgar.merge_rank import announce, merge_rank
 from tourney.algorithms.shared.sampling import sample
 from tourney.core.events import Binned
 from tourney.engine.arena import Arena
 from tourney.errors import InputError
 
-ranking: dict[str, Any] = {"goals": ("rank",), "assumes": ("SST", "STI"), "guarantee": Promise.EPSILON}
+ranking: dict[str, Any] = {"goals": (Rank,), "assumes": ("SST", "STI"), "guarantee": Promise.EPSILON}
 FEWEST_ITEMS = 94  # below this, floor(n / ln³n) is no usable number of anchors
 
 
@@ -23,7 +24,7 @@ async def binary_search_ranking(arena: Arena, *, epsilon: float, anchors: int | 
     duelpy, repaired, and the fallback search is reconstructed. Below 94 items it is MERGE-RANK, unless
     `anchors` sets their number.
     """
-    arena.report(risk=1 / arena.n)
+    arena.findings.risk = 1 / arena.n
     return announce(arena, await Search(arena, epsilon).rank(anchors))
 
 
@@ -34,7 +35,7 @@ async def opt_binary_search_ranking(arena: Arena, *, epsilon: float, anchors: in
     Right with probability 1 - 1/n. Cost: O(n ln n / ε²) duels. The idea is the paper's; RANK-CHECK and
     the constants are reconstructed.
     """
-    arena.report(risk=1 / arena.n)
+    arena.findings.risk = 1 / arena.n
     return announce(arena, await CheckedSearch(arena, epsilon).rank(anchors))
 
 

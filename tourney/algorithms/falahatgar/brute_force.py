@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
-from tourney.algorithms.catalog import LIMITS_2018, Promise, algorithm
+from tourney.core.goals import Probabilities, Promise, Rank, Winner
+from tourney.core.state import Ending
+from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.engine.arena import Arena, Concede
 
 
 @algorithm(
-    "brute-force", goals=("probabilities", "winner", "rank"), guarantee=Promise.EPSILON, source=LIMITS_2018
+    "brute-force", goals=(Probabilities, Winner, Rank), guarantee=Promise.EPSILON, source=LIMITS_2018
 )
 async def brute_force(arena: Arena, *, epsilon: float, delta: float) -> None:
     """Play every pair equally often.
@@ -19,15 +21,15 @@ async def brute_force(arena: Arena, *, epsilon: float, delta: float) -> None:
     estimates show whether it did, so the guarantee assumes nothing.
     """
     n, items = arena.n, np.array(arena.items)
-    accuracy = epsilon if arena.goal == "probabilities" else epsilon / 2
+    accuracy = epsilon if isinstance(arena.goal, Probabilities) else epsilon / 2
     duels = math.ceil(math.log(n**2 / delta) / (2 * accuracy**2))
     a, b = items[np.array(np.triu_indices(n, 1))]
     arena.phase("playing every pair")
     chances = np.full((n, n), 0.5)
     chances[a, b] = await arena.round(a, b, duels) / duels
     chances[b, a] = 1 - chances[a, b]
-    if arena.goal == "probabilities":
-        arena.report(probabilities=chances)
+    if isinstance(arena.goal, Probabilities):
+        arena.findings.probabilities = chances
         return
     ranking, left, sure = [], items, True
     for place in range(arena.k):
@@ -38,4 +40,4 @@ async def brute_force(arena: Arena, *, epsilon: float, delta: float) -> None:
         arena.place(ranking[-1], place)
     arena.propose(ranking)
     if not sure:
-        raise Concede("cycle", "The estimates hold a cycle that no answer gets around.")
+        raise Concede(Ending.ESTIMATED_CYCLE)

@@ -2,7 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
-from tourney.algorithms.catalog import Promise, algorithm
+from tourney.core.goals import Promise
+from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.falahatgar.compare import beats
 from tourney.engine.arena import Arena
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tourney.algorithms.catalog import LIMITS_2018, Promise, algorithm
+from tourney.core.goals import Promise
+from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.algorithms.falahatgar.compare import Level, compare
 from tourney.algorithms.shared.sampling import sample
 from tourney.engine.arena import Arena

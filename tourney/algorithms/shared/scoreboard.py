@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.errors import InputError
 from tourney.stats.arrays import Bools, Floats, Ints
@@ -44,7 +45,7 @@ class Scoreboard:
         """
         choices = np.arange(len(values)) if among is None else among.nonzero()[0]
         if not len(choices):
-            raise Concede("exhausted", "The judge has answered all that the algorithm asks.")
+            raise Concede(Ending.EXHAUSTED)
         values = values[choices]
         top = float(values[values.argmax()])
         tied = choices[values >= top * (1 - math.copysign(_TIED_WITHIN, top))]

@@ -4,20 +4,19 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
 
-from tourney.core.budget import Ledger
 from tourney.core.duel import ANSWERED, FAILED, PENDING, REFUSED, SKIPPED, Duel
-from tourney.core.events import CallFailed, Event
+from tourney.core.events import CallFailed
 from tourney.core.items import Roster
-from tourney.core.judge import SCORES, SKIP, SLOW_SECONDS, Answer, CallError, Judge, Question
+from tourney.core.judge import SCORES, SKIP, SLOW_SECONDS, Answer, CallError, Judge, Performer, Question
 from tourney.engine.actors import Actor
 from tourney.engine.calls.limiter import CallLimiter, NotAdmitted
+from tourney.engine.context import RunContext
 from tourney.errors import JournalError, JudgeError, TourneyError
 from tourney.fingerprints import ChangedError, Watcher
 from tourney.storage.run_store import RunStore
@@ -37,7 +36,6 @@ class CallPolicy:
 
     judge: Judge
     watcher: Watcher
-    cases: Sequence[Any] = ()
     concurrency: int = 1
     timeout: float | None = None
     retries: int | None = None
@@ -48,21 +46,14 @@ class CallPolicy:
 class Dispatcher:
     """Settles the duels submitted to it, in any order, and journals each before anything else sees it."""
 
-    def __init__(
-        self,
-        roster: Roster,
-        policy: CallPolicy,
-        ledger: Ledger,
-        store: RunStore | None,
-        emit: Callable[[Event], None],
-    ) -> None:
+    def __init__(self, roster: Roster, policy: CallPolicy, run: RunContext, store: RunStore | None) -> None:
         self.error: TourneyError | None = None
-        self.limiter = CallLimiter(ledger, store, policy.timeout, policy.rate)
+        self.limiter = CallLimiter(run.ledger, store, policy.timeout, policy.rate)
         self.failures = 0
         self._store = store
         self._roster = roster
         self._policy = policy
-        self._emit = emit
+        self._emit, self._cases = run.emit, run.job.cases
         self._alone = policy.concurrency == 1  # then the broker's own task asks, which is much faster
         self._queue: deque[Duel] = deque()
         self._actors: dict[int, Actor] = {}
@@ -73,7 +64,6 @@ class Dispatcher:
         self._answered: Duel | None = None
         self._calls = self._latest_answered = 0  # calls are numbered as they begin
         self._arrival = asyncio.Event()
-        self._freed = asyncio.Event()
 
     def open(self, tasks: TaskGroup, time_limit: anyio.CancelScope) -> None:
         self._tasks, self._time_limit = tasks, time_limit
@@ -118,10 +108,12 @@ class Dispatcher:
 
     def actor(self, position: int) -> Actor:
         if position not in self._actors:
-            self._actors[position] = Actor(
-                position, self._roster, self._policy.cases, self.limiter, self._store, self._tasks
-            )
+            name, item = self._roster.names[position], self._roster.items[position]
+            self._actors[position] = Actor(position, name, item, self._perform, self._store, self._tasks)
         return self._actors[position]
+
+    def _perform(self, performer: Performer, case: int) -> Awaitable[Answer]:
+        return self.limiter.call(performer, tuple(self._cases[case : case + 1]))
 
     def _wake(self) -> None:
         if self._idle:
@@ -149,9 +141,9 @@ class Dispatcher:
             self._arrival.set()
 
     def _take(self) -> Duel | None:
-        """The oldest duel that both actors have room for. Taking one slot and waiting could deadlock."""
+        """The oldest duel that both actors have room for. To hold one and wait for the other could deadlock."""
         for index, duel in enumerate(self._queue):
-            free = self.actor(duel.first).slots and self.actor(duel.second).slots
+            free = self.actor(duel.first).has_room and self.actor(duel.second).has_room
             if free and (not self._held or duel is self._awaited):
                 del self._queue[index]
                 return duel
@@ -180,11 +172,8 @@ class Dispatcher:
         """One try, once both actors have room."""
         first, second, policy = self.actor(duel.first), self.actor(duel.second), self._policy
         self._calls = number = self._calls + 1
-        while not (first.slots and second.slots):
-            self._freed.clear()
-            await self._freed.wait()
-        first.slots -= 1
-        second.slots -= 1
+        while not (first.has_room and second.has_room):
+            await (second if first.has_room else first).room()
         try:
             question = await self._question(duel, first, second)
             try:
@@ -200,30 +189,23 @@ class Dispatcher:
                     self._drop(duel)
                 raise
         finally:
-            first.slots += 1
-            second.slots += 1
+            first.release()
+            second.release()
             if first.item.capacity or second.item.capacity:
-                self._freed.set()
                 self._wake()
         self._answered, self._latest_answered = duel, max(self._latest_answered, number)
         return answer
 
     async def _question(self, duel: Duel, first: Actor, second: Actor) -> Question:
-        entries: Sequence[Any] = (first.item.value, second.item.value)
-        if not (first.instant and second.instant):
-            entries = await asyncio.gather(
-                first.invite(duel.case), second.invite(duel.case), return_exceptions=True
-            )
-            for entry in entries:
-                if isinstance(entry, Exception):
-                    raise entry
+        """Send both actors the request, and wait for their entries."""
+        replies = first.request(duel.case), second.request(duel.case)
+        if not (replies[0].done() and replies[1].done()):
+            await asyncio.gather(*replies, return_exceptions=True)  # so that neither is left working unseen
+        a, b = replies[0].result(), replies[1].result()
         if self.limiter.closed:
             raise NotAdmitted
-        policy = self._policy
-        names = (first.item.name or "", second.item.name or "") if policy.judge.sees_names else None
-        return Question(
-            entries[0], entries[1], (policy.cases[duel.case],) if policy.cases else (), duel.seed, names
-        )
+        names = (first.item.name or "", second.item.name or "") if self._policy.judge.sees_names else None
+        return Question(a, b, (self._cases[duel.case],) if self._cases else (), duel.seed, names)
 
     def _accept(self, duel: Duel, answer: Answer, *, slow: bool) -> None:
         self._check_for_edits(duel)
@@ -291,7 +273,7 @@ class Dispatcher:
         """A question that the judge has answered, then ones with other cases and without each of the items."""
         if self._answered:
             yield self._answered
-        a, b, cases = duel.first, duel.second, len(self._policy.cases) or 1
+        a, b, cases = duel.first, duel.second, len(self._cases) or 1
         c, d, *_ = *(item for item in range(min(4, len(self._roster))) if item not in (a, b)), b, a
         pairs = [(c, d), (a, c), (c, b)] if c != b else [(b, a), (a, b)]
         for step, pair in enumerate(itertools.cycle(pairs), start=1):

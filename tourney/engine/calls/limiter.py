@@ -8,7 +8,7 @@ from typing import Any
 
 import anyio
 
-from tourney.core.budget import Ledger
+from tourney.engine.ledger import Ledger
 from tourney.core.judge import Answer, CallError, Judge, Performer, Usage
 from tourney.errors import JudgeError
 from tourney.storage.run_store import RunStore
@@ -21,6 +21,8 @@ class NotAdmitted(Exception):
 
 
 class CallLimiter:
+    """Admits a call when the run can afford it, and charges it. It never tries one again."""
+
     def __init__(
         self, ledger: Ledger, store: RunStore | None, timeout: float | None, rate: float | None
     ) -> None:

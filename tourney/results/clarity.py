@@ -1,27 +1,30 @@
 """When a run that is limited only in money or time has learned enough."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from tourney.stats.arrays import Floats, Ints
+from tourney.results.record import RunRecord
 from tourney.stats.bradley_terry import bradley_terry
 from tourney.stats.signal import has_signal
-from tourney.stats.tally import Tally
 
 CLEAR = 0.95
 _LEVEL = 0.1  # a gap in score too small to pay for: the better item wins 52.5% of duels
 _SURELY = 0.995
 
 
-def is_clear(
-    tally: Tally, cases: Ints | None, proposal: Sequence[int], k: int, chances: Floats | None
-) -> bool:
-    """Whether the first k items, and their order if they are all, are probably right or surely as good as any."""
+def is_clear(record: RunRecord) -> bool:
+    """Whether the answer is probably right, or surely as good as any. Items without a verdict are left out."""
     from scipy.special import ndtr
 
-    if tally.n < 2:
+    tally, cases = record.log.by_case()
+    proposal, chances = record.state.proposal, record.state.findings.chances
+    rated = sorted(set(record.state.present).difference(record.unanswered))
+    if len(rated) < 2:
         return True
+    if len(rated) < tally.n:
+        numbers = {item: number for number, item in enumerate(rated)}
+        proposal = [numbers[item] for item in proposal if item in numbers]
+        tally, cases, chances = tally.among(np.array(rated)), None, None
+    k = min(record.job.goal.k, tally.n)
     fit = bradley_terry(tally, cases=cases)
     order = np.array(list(dict.fromkeys([*proposal, *np.argsort(-fit.scores).tolist()])))
     if k == tally.n:
@@ -33,5 +36,5 @@ def is_clear(
     sd = np.hypot(fit.sd[upper], fit.sd[lower]) * np.sqrt(tally.n / (tally.n - 1))  # centring shrinks each sd
     if ndtr(-(gap + _LEVEL) / sd).sum() <= 1 - _SURELY:
         return True
-    right = chances[order[0]] if chances is not None and k == 1 else 1 - ndtr(-gap / sd).sum()
+    right = chances()[order[0]] if chances and k == 1 else 1 - ndtr(-gap / sd).sum()
     return bool(right >= CLEAR) and has_signal(tally)

@@ -1,0 +1,57 @@
+"""The algorithm and the parameters that a call's settings choose."""
+
+import inspect
+import numbers
+from typing import Any, Literal, get_args, get_origin
+
+from tourney.algorithms import Algorithm, find
+from tourney.core.goals import Goal, goal_named
+from tourney.core.settings import GUARANTEE, SETTINGS, GoalSettings
+from tourney.errors import InputError, suggest
+
+
+def choose_algorithm(settings: GoalSettings) -> Algorithm:
+    goal, asks_guarantee = goal_named(settings["goal"]), settings["epsilon"] or settings["delta"]
+    chosen = settings["algorithm"] or goal.default_algorithm or ("certified" if asks_guarantee else "bayesian")
+    if isinstance(chosen, str):
+        return find(chosen, goal)
+    if not inspect.iscoroutinefunction(chosen):
+        raise InputError(f"algorithm is {chosen!r}. Give a name, or an `async def` that takes an arena.")
+    return Algorithm(getattr(chosen, "__name__", "custom"), chosen, (Goal,))
+
+
+def choose_parameters(algorithm: Algorithm, settings: GoalSettings) -> dict[str, Any]:
+    """What the algorithm is called with. It gets ε and δ only if it takes them."""
+    takes, own = algorithm.parameters, dict(settings["parameters"] or {})
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values())
+    for key in own.keys() - takes.keys():
+        if not takes_any:
+            valid = {*takes, *SETTINGS}
+            raise InputError(
+                f"{key!r} is neither a setting nor a parameter of {algorithm.name}. {suggest(key, valid)}"
+            )
+    for key in own.keys() & takes.keys() if algorithm.source else ():
+        _check_parameter(key, own[key], takes[key].annotation)
+    given = dict(own)
+    if settings["assume"] and ("assume" in takes or takes_any):
+        given["assume"] = settings["assume"]
+    for key, default in GUARANTEE.items():
+        value: Any = settings.get(key)
+        if value is not None and (key in takes or takes_any):
+            given[key] = float(value)
+        elif key in takes and takes[key].default is inspect.Parameter.empty:
+            given[key] = default
+    try:
+        inspect.signature(algorithm.play).bind(None, **given)
+    except TypeError as error:
+        raise InputError(f"{algorithm.name} cannot be called with an arena and {given}: {error}.") from None
+    return given
+
+
+def _check_parameter(key: str, value: Any, annotation: Any) -> None:
+    """A registered algorithm's parameters are choices or counts."""
+    if get_origin(annotation) is Literal and value not in get_args(annotation):
+        raise InputError(f"{key} is {value!r}. {suggest(str(value), get_args(annotation))}")
+    is_count = isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= 1
+    if annotation in (int, int | None) and value is not None and not is_count:
+        raise InputError(f"{key} is {value!r}. Give a whole number, 1 or more.")

@@ -1,0 +1,118 @@
+"""What a run can be asked to find. A subclass of Goal with a name is offered in Python, scenarios and commands."""
+
+import enum
+import math
+from typing import ClassVar, Self
+
+from tourney.errors import InputError, suggest
+
+
+class Promise(enum.StrEnum):
+    """What a finished run claims, with probability 1 - δ."""
+
+    EPSILON = "right to within ε"
+    EXACT = "the exact winner"
+    BORDA = "the highest Borda scores"
+
+
+GOALS: dict[str, type["Goal"]] = {}
+
+
+class Goal:
+    """An answer that names `k` of `n` items. An algorithm that serves a goal serves its subclasses too."""
+
+    name: ClassVar[str]
+    command: ClassVar[str | None] = None
+    """What `tourney NAME ITEMS` does, if there is such a command."""
+    claims: ClassVar[dict[Promise, str]]
+    """Each promise in words, with `limit` for 1/2 + ε."""
+    ordered: ClassVar[bool] = False
+    """Whether the order within the answer matters."""
+    takes_k: ClassVar[bool] = False
+    default_algorithm: ClassVar[str | None] = None
+
+    def __init__(self, n: int, k: int | None = None) -> None:
+        if self.takes_k != (k is not None):
+            raise InputError("k says how many items the goal 'top' names. Give both, or neither.")
+        if k is not None and k > n:
+            raise InputError(f"k is {k}, but there are only {n} items. Lower k.")
+        self.n = n
+        self.k = int(k or (n if self.ordered else 1))
+
+    def __init_subclass__(cls) -> None:
+        GOALS[cls.name] = cls
+
+    @property
+    def label(self) -> str:
+        """What the answer is called."""
+        return self.name
+
+    @property
+    def pairs(self) -> int:
+        """How many pairs a right answer must get right."""
+        return self.n * (self.n - 1) // 2 if self.ordered else self.k * (self.n - self.k)
+
+    @property
+    def default_duels(self) -> int:
+        """The budget of an algorithm that would otherwise never stop."""
+        return self.n * math.ceil(math.log2(self.n))
+
+    def among(self, n: int) -> Self:
+        """The same goal for another number of items."""
+        return type(self)(n, min(self.k, n) if self.takes_k else None)
+
+
+class Winner(Goal):
+    name = "winner"
+    command = "find the best of your own items"
+    claims: ClassVar = {
+        Promise.EPSILON: "no item beats the winner more than {limit} of the time.",
+        Promise.EXACT: "no item beats the winner more than half of the time.",
+        Promise.BORDA: "the winner does best against a random opponent. Another may still beat it.",
+    }
+
+    @property
+    def default_duels(self) -> int:
+        return 4 * self.n
+
+
+class Top(Goal):
+    name = "top"
+    command = "find the best k of your own items"
+    claims: ClassVar = {
+        Promise.EPSILON: "no other item beats one of these more than {limit} of the time.",
+        Promise.BORDA: "these do best against a random opponent. Others may still beat them.",
+    }
+    takes_k = True
+
+    @property
+    def label(self) -> str:
+        return f"top {self.k}"
+
+
+class Rank(Goal):
+    name = "rank"
+    command = "put your own items in order"
+    claims: ClassVar = {Promise.EPSILON: "no item beats one ranked above it more than {limit} of the time."}
+    ordered = True
+
+    @property
+    def label(self) -> str:
+        return "ranking"
+
+
+class Probabilities(Goal):
+    name = "probabilities"
+    claims: ClassVar = {Promise.EPSILON: "every estimate is within {epsilon:g} of the truth."}
+    ordered = True
+    default_algorithm = "brute-force"
+
+
+ORDERS = (Winner, Top, Rank)
+"""The goals that the first k of an order answer."""
+
+
+def goal_named(name: object) -> type[Goal]:
+    if not isinstance(name, str) or name not in GOALS:
+        raise InputError(f"There is no goal {name!r}. {suggest(str(name), GOALS)}")
+    return GOALS[name]

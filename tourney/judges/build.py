@@ -1,0 +1,75 @@
+"""From options to the judge that they name, and to items that perform."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from tourney.core.items import Item
+from tourney.core.judge import Judge
+from tourney.errors import InputError
+from tourney.formats.code import load_function
+from tourney.formats.files import read_text
+from tourney.formats.origin import Origin
+from tourney.judges.command import Command
+from tourney.judges.function import FunctionJudge
+from tourney.judges.llm.judge import LLM
+from tourney.judges.options import KINDS, OPTIONS
+from tourney.judges.person import Person
+
+Options = Mapping[str, Any]
+"""The keys of JudgeOptions that were given."""
+
+_CHAT_KEYS = ("base_url", "api_key_env", "max_tokens", "input_price", "output_price")
+
+
+def build_judge(options: Options, origin: Origin, has_cases: bool) -> Judge:
+    spell, chosen = origin.spell, [kind for kind in KINDS if kind in options]
+    if len(chosen) > 1:
+        raise InputError(f"{' and '.join(map(spell, chosen))} each name a judge. Keep one.")
+    if not chosen:
+        raise InputError(f"The items need a judge. Add one of {', '.join(map(spell, KINDS))}.")
+    for key in options:
+        if (needs := OPTIONS[key].about.needs) and needs not in options:
+            raise InputError(f"{spell(key)} is for another judge. Add {spell(needs)}, or leave it out.")
+    return _BUILDERS[chosen[0]](options, origin, has_cases)
+
+
+def performing(item: Item, options: Options) -> Item:
+    """The item as a prompt or a model that answers each case, if the options say that it is one."""
+    if "perform" not in options:
+        return item
+    if options["perform"] == "models":
+        performer = _chat(item.value, options).answering()
+    else:
+        performer = _chat(options.get("performer", options["llm"]), options).prompted(item.value, name=item.name)
+    return replace(item, perform=performer.perform)
+
+
+def _llm(options: Options, origin: Origin, has_cases: bool) -> Judge:
+    if "performer" in options and options.get("perform") != "prompts":
+        raise InputError(f"{origin.spell('performer')} answers prompts. Set {origin.spell('perform')} to prompts.")
+    if options.get("perform") == "models" and not has_cases:
+        raise InputError(f"The models need cases to answer. Add {'[cases]' if origin.file else '--cases'}.")
+    if (rubric := options.get("rubric")) is None:
+        return _chat(options["llm"], options)
+    if rubric.startswith("@"):
+        rubric = read_text(origin.sendable(rubric[1:], options.get("base_url")))
+    return _chat(options["llm"], options, rubric=rubric)
+
+
+def _chat(model: Any, options: Options, **keywords: Any) -> LLM:
+    return LLM(model, **keywords, **{key: options[key] for key in _CHAT_KEYS if key in options})
+
+
+def _function(options: Options, origin: Origin, has_cases: bool) -> Judge:
+    judge = FunctionJudge(load_function(options["function"], origin.folder), has_cases)
+    judge.identity = options["function"]  # two files may each call theirs `judge`
+    return judge
+
+
+_BUILDERS: dict[str, Callable[[Options, Origin, bool], Judge]] = {
+    "command": lambda options, origin, _: Command(options["command"], cwd=origin.folder if origin.file else None),
+    "llm": _llm,
+    "function": _function,
+    "person": lambda *_: Person(),
+}

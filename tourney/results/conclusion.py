@@ -1,0 +1,163 @@
+"""What follows from the record of a run that has ended."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tourney.core.events import SetAside
+from tourney.core.state import Ending
+from tourney.core.streams import tiebreak
+from tourney.results.certificate import shortfall
+from tourney.results.clarity import CLEAR
+from tourney.results.record import RunRecord
+from tourney.results.standings import Row, Standings
+from tourney.stats.arrays import Floats
+from tourney.stats.chances import chance_of_best
+from tourney.stats.signal import has_signal
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Conclusion:
+    """The answer, by name, and how far it can be trusted. What needs a fit or a graph is worked out on first use."""
+
+    def __init__(self, record: RunRecord) -> None:
+        job, state = record.job, record.state
+        self.record = record
+        self.goal, self.algorithm, self.parameters, self.seed = job.goal.name, job.algorithm, job.parameters, job.seed
+        self.duels = record.duels
+        """Repeats from a deterministic judge's memory are not counted."""
+        self.seconds = record.seconds
+        self.stopped = (record.ending or Ending.INTERRUPTED).stopped
+        """"done", "budget", "cycle", "exhausted", "dropped", "interrupted" or "failed"."""
+        self.certified = shortfall(record) is None
+        self.cleared, self.claims = state.cleared, state.claims
+        """How many of the pairs that the guarantee needs were proven."""
+        self.missed_cues = record.simulation.missed_cues
+        """How many events of the script the run ended before."""
+        self.judge = record.judge
+        self.cost = record.judge.cost
+        self.journal_cost = self.cost + record.journal.spent_by_others
+        """What all the runs in its journal have cost."""
+        self._names, self._log = job.names, record.log
+
+    @cached_property
+    def order(self) -> list[int]:
+        """The positions of all items, best first: the algorithm's answer, then the rest by score."""
+        state = self.record.state
+        order = complete_order(state.proposal, len(self._names), lambda: self.standings)
+        if last := {*range(len(order))}.difference(state.present).union(self.record.unanswered):
+            order.sort(key=last.__contains__)
+        if self._unplayed:  # nothing speaks for such an item, so it cannot lead
+            order.insert(0, order.pop(next(at for at, item in enumerate(order) if item not in self._unplayed)))
+        return order
+
+    @property
+    def leaders(self) -> Sequence[int]:
+        """The first k of `order`. If the algorithm has named them, that needs no fit."""
+        state = self.record.state
+        k = min(self.record.job.goal.k, len(state.present))
+        return (state.proposal if len(state.proposal) >= k and not self._unplayed else self.order)[:k]
+
+    @property
+    def winner_name(self) -> str:
+        return self._names[self.leaders[0]]
+
+    @property
+    def absent(self) -> list[str]:
+        """The names that a script withdrew, or had not yet brought in. They come last."""
+        present = set(self.record.state.present)
+        return [name for item, name in enumerate(self._names) if item not in present]
+
+    @property
+    def cycle(self) -> list[str]:
+        """After stopping as "cycle": names that each beat the next, and the last the first."""
+        return [self._names[item] for item in self.record.state.findings.cycle]
+
+    @property
+    def set_aside(self) -> list[dict[str, Any]]:
+        """The questions that were refused or failed for good: `first`, `second`, the `case` from 0, and the `cause`."""
+        return [
+            {
+                "first": self._names[event.first],
+                "second": self._names[event.second],
+                "case": event.case if self.record.job.cases else None,
+                "cause": event.cause,
+            }
+            for event in self._log.notices
+            if isinstance(event, SetAside)
+        ]
+
+    @cached_property
+    def standings(self) -> Standings:
+        standings = standings_after(self.record, self.record.matches)
+        own, present, fit = self.record.state.findings.chances, list(self.record.state.present), standings.fit
+        if own:
+            standings.chances = own()
+        elif len(present) < len(self._names):
+            standings.chances = np.zeros(len(self._names))
+            standings.chances[present] = chance_of_best(fit.scores[present], fit.sd[present] ** 2)
+        return standings
+
+    @property
+    def correct(self) -> bool | None:
+        """Whether the answer is truly right, to within ε if the algorithm takes one. None without a model."""
+        return self.record.simulation.correct
+
+    @property
+    def chance(self) -> float:
+        """The winner's chance of being the best, if duels follow one score an item."""
+        return float(self.standings.chances[self.leaders[0]])
+
+    @property
+    def clear(self) -> bool:
+        """Whether the winner is best with a chance of 95%, by duels that differ from coin tosses."""
+        return self.chance >= CLEAR and self.signal
+
+    @cached_property
+    def signal(self) -> bool:
+        """Whether the duels differ from coin tosses."""
+        return has_signal(self._log.evidence())
+
+    @cached_property
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """One edge a match, from its winner, with `duels`, `wins`, `losses` and `ties`."""
+        return self._log.graph(self._names)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """[i, j] is the chance that the item at position i beats that at j.
+
+        The estimates of `tourney.probabilities`. Otherwise each pair's share so far, or NaN if it never met.
+        """
+        estimates = self.record.state.findings.probabilities
+        return self._log.tally().shares() if estimates is None else estimates
+
+    def rows(self) -> list[Row]:
+        """The standings' rows in the answer's order."""
+        return [replace(self.standings.row(item), rank=rank) for rank, item in enumerate(self.order, start=1)]
+
+    @cached_property
+    def _unplayed(self) -> set[int]:
+        """The items that a real judge gave no verdict on, if it gave any."""
+        if self.record.job.simulated:
+            return set()
+        tally = self._log.evidence()
+        return set(range(tally.n)).difference(tally.a.tolist(), tally.b.tolist()) if len(tally.a) else set()
+
+
+def standings_after(record: RunRecord, matches: int) -> Standings:
+    """The seed orders items with equal scores."""
+    tally, cases = record.log.by_case(matches)
+    return Standings(record.job.names, tally, cases=cases, tiebreak=tiebreak(record.job.seed, tally.n))
+
+
+def complete_order(proposal: Sequence[int], n: int, standings: Callable[[], Standings]) -> list[int]:
+    """The proposal, then the items it leaves out by score. A full proposal needs no fit."""
+    if len(proposal) == n:
+        return list(proposal)
+    return list(dict.fromkeys([*proposal, *standings().order.tolist()]))

@@ -1,0 +1,74 @@
+"""Opening a journal for a run: who its judge and items are, and which stored run it continues."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tourney.core.items import Item, Roster
+from tourney.core.judge import Judge
+from tourney.core.settings import Settings
+from tourney.errors import InputError
+from tourney.fingerprints import Source, Tracked, Watcher, function_name
+from tourney.results.record import Job
+from tourney.storage.identities import Identities
+from tourney.storage.journal import Journal
+from tourney.storage.keys import digest
+from tourney.storage.locations import journal_folder
+from tourney.storage.run_store import RunKey, RunStore
+
+
+def watch(job: Job, judge: Judge, roster: Roster, *, functions: bool) -> Watcher:
+    """Only code can open a file that an item names. Any other judge is shown the text itself."""
+    source = judge.source()
+    is_code = bool(source.command or source.function)
+    items = []
+    for name, item in zip(job.names, () if job.simulated else roster.items, strict=False):
+        function = item.performer and item.performer.source().function
+        items.append(Source(name, item.value if is_code or function else None, function, cwd=source.cwd))
+    opened = is_code or any(item.function for item in items)
+    cases = [Source(str(at + 1), case if opened else None, cwd=source.cwd) for at, case in enumerate(job.cases)]
+    watcher = Watcher(source, items, cases, functions=functions)
+    watcher.judge.parts["its kind"] = digest(type(judge).__name__ if is_code else judge.identity)
+    return watcher
+
+
+def open_store(
+    job: Job, roster: Roster, cases: Sequence[Item], judge: Judge, watcher: Watcher, settings: Settings, *, write: bool
+) -> RunStore:
+    """Without `write`, the store is a copy in memory."""
+    if not isinstance(settings["journal"], str | os.PathLike):
+        raise InputError(f"journal is {settings['journal']!r}. Give the path of a file.")
+    path = Path(settings["journal"]).expanduser()
+    shape = {
+        "goal": job.goal.name,
+        "k": job.goal.k,
+        "algorithm": job.algorithm,
+        "parameters": job.parameters,
+        "deterministic": bool(job.deterministic),
+        "seat_blind": job.seat_blind,
+        "features": digest(roster.features()),
+    }
+    if job.failures_unrelated:
+        shape["failures_unrelated"] = True
+    if write and path.parent == journal_folder():
+        with suppress(OSError):  # opening the journal then says what is wrong
+            path.parent.mkdir(parents=True, exist_ok=True)
+    journal = Journal(path, write=write)
+    try:
+        identities = Identities(journal)
+        key = RunKey(
+            identities.judge(judge.source(), watcher.judge, settings["judge_id"], settings["fresh"]),
+            digest(judge.revision),
+            json.loads(json.dumps(shape, default=function_name)),
+            identities.items(roster.items, watcher.items or [Tracked() for _ in job.names], "item", job.cases),
+            identities.items(cases, watcher.cases, "case", ()),
+        )
+        store = RunStore(journal, identities, key, job, any_seed=settings["seed"] is None)
+        store.carry_on(job, int(settings["concurrency"] or judge.concurrency))
+        journal.begin_writing()
+    except BaseException:
+        journal.close()
+        raise
+    return store
