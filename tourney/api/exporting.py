@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, fields
 from functools import cached_property
 from itertools import chain, repeat
 from pathlib import Path
@@ -14,7 +15,10 @@ from tourney.core.log import SCORES, MatchLog
 from tourney.errors import InputError, suggest
 from tourney.formats import writers
 from tourney.formats.files import file_error
+from tourney.reports.document import paragraphs
+from tourney.reports.markdown import write_markdown
 from tourney.reports.picture import write_picture
+from tourney.reports.standings import standings_table
 from tourney.results.standings import Row
 from tourney.stats.tally import Tally
 from tourney.storage.reading import Recording, is_journal, read_recording
@@ -36,6 +40,8 @@ _DUELS = ("left", "right", "winner", "case", "reason")
 _COUNTS = ("model_a", "model_b", "wins_a", "wins_b", "ties")
 _SIDES = ("left", "right", "tie")
 _SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
+_ROW_WRITERS = {".csv": writers.write_csv, ".jsonl": writers.write_json_lines}
+_INTERVALS = "Each score is shown with its 95% interval."
 _NO_SIGNAL = "No signal: these duels cannot be told from coin tosses."
 
 
@@ -150,11 +156,9 @@ def _write_standings(
     if suffix in (".png", ".svg"):
         return notes + write_picture(rows, notes, unsettled, path, suffix[1:])
     if suffix == ".md":
-        writers.write_markdown(rows, notes, unsettled, path)
+        write_markdown([*standings_table(rows, unsettled), *paragraphs([_INTERVALS, *notes])], path)
     else:
-        (writers.write_csv if suffix == ".csv" else writers.write_json_lines)(
-            *writers.standings_table(rows), path
-        )
+        _ROW_WRITERS[suffix]([field.name for field in fields(Row)], map(astuple, rows), path)
     return notes
 
 
@@ -176,7 +180,7 @@ def _write_graph(data: _Source, path: Path) -> list[str]:
 
 
 def _write_matches(data: _Source, path: Path, suffix: str) -> list[str]:
-    write = writers.write_csv if suffix == ".csv" else writers.write_json_lines
+    write = _ROW_WRITERS[suffix]
     header = _DUELS[:3] if suffix == ".csv" else _DUELS
     names, tally = data.totals()
     duels = int(tally.wins.sum() + tally.losses.sum() + tally.ties.sum())

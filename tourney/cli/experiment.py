@@ -85,7 +85,7 @@ def _conclude(experiment: Experiment, results: Results, *, as_json: bool) -> Exi
     if as_json:
         print_json(findings.to_json() | {"folder": str(results.folder), "unmet": unmet})
     else:
-        findings.print(Console())
+        findings.print()
     findings.write(results.folder)
     firsts: dict[str, Cell] = {}
     for cell in experiment.cells:

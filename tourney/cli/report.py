@@ -1,45 +1,38 @@
 """A result for people to read, and the exit code that goes with it."""
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from collections.abc import Iterator
 
 from tourney.api.preview import Preview
 from tourney.api.result import Result
 from tourney.cli.terminal import Exit, complain
 from tourney.judges.person import Person
+from tourney.reports.document import Block, Paragraph, paragraphs
+from tourney.reports.standings import standings_table
+from tourney.reports.terminal import print_document
 from tourney.scenario import Scenario
 from tourney.text import printable
-from tourney.tui.cells import COLUMNS, cells
 
 MAX_ROWS = 20
 
 
 def print_result(scenario: Scenario, result: Result) -> None:
-    console = Console()
-    for index, line in enumerate(result.summary()):
-        console.print(Text(printable(line), style="" if index else "bold"), soft_wrap=not console.is_terminal)
+    print_document(_document(scenario, result))
+
+
+def _document(scenario: Scenario, result: Result) -> Iterator[Block]:
+    yield from paragraphs(result.summary(), headline=True)
     rows = result.rows()
     if not any(row.wins or row.ties for row in rows):
         return
-    shown = MAX_ROWS if scenario.model else max(MAX_ROWS, len(result.top))
     if isinstance(scenario.judge, Person) and result.stopped == "exhausted":  # scores would add nothing
-        for row in rows[: len(result.top)] if result.goal != "winner" else ():
-            console.print(Text(f"{row.rank:>4}  {printable(row.name)}"))
+        if result.goal != "winner":
+            yield from paragraphs(f"{row.rank:>4}  {row.name}" for row in rows[: len(result.top)])
         return
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for column in COLUMNS:
-        table.add_column(
-            column, overflow="fold", no_wrap=column != "Item", justify="left" if column == "Item" else "right"
-        )
-    for place, row in enumerate(rows[:shown], start=1):
-        table.add_row(*cells(place, row))
-    console.print(table)
+    shown = MAX_ROWS if scenario.model else max(MAX_ROWS, len(result.top))
+    yield from standings_table(rows[:shown], chances=True)
     if len(rows) > shown:
-        console.print(Text(f"These are the first {shown} of {len(rows):,} items; --json gives them all."))
-    for note in result.standings.notes:
-        console.print(Text(printable(note)))
+        yield Paragraph(f"These are the first {shown} of {len(rows):,} items; --json gives them all.")
+    yield from paragraphs(result.standings.notes)
 
 
 def print_preview(preview: Preview) -> None:

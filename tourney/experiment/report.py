@@ -4,19 +4,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, Any
 
 from tourney.experiment.report_summary import Group, Summary, groups
-from tourney.experiment.report_tables import Sheet, facts, further_sheets, legend, main_sheets, notes
+from tourney.experiment.report_tables import analysis, legend, overview
 from tourney.experiment.store import Results
-from tourney.formats.writers import markdown_text, replacing, write_csv
+from tourney.formats.writers import replacing, write_csv
+from tourney.reports.document import Block, Heading, Paragraph
+from tourney.reports.markdown import write_markdown
+from tourney.reports.terminal import print_document
 from tourney.stats.comparison import Estimate
-from tourney.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _IN_FULL, _MOST_ROWS = 12, 72  # the terminal shows every table up to the first, and no rows past the second
 _TEST_COLUMNS = ["model", "budget", "measure", "algorithm", "baseline", *Estimate._fields, "t", "p"]
@@ -28,30 +28,12 @@ def report(results: Results) -> "Report":
 
 @dataclass(frozen=True)
 class Report:
+    """The estimates and tests of an experiment's stored runs. It plays no run and changes none."""
+
     groups: Sequence[Group]
 
-    def print(self, console: Console) -> None:
-        if not self.groups:
-            console.print("No run has finished.")
-            return
-        in_full = sum(len(group.summaries) for group in self.groups) <= _IN_FULL
-        rows = 0
-        for shown, group in enumerate(self.groups):
-            if rows >= _MOST_ROWS:
-                console.print(Text(f"These are the first {shown} of {len(self.groups):,} tables."))
-                break
-            rows += len(group.summaries)
-            console.print(Text.assemble((printable(group.title), "bold"), f": {facts(group)}"))
-            for sheet in (*main_sheets(group), *(further_sheets(group) if in_full else ())):
-                if sheet.title:
-                    console.print(Text(f"\n{sheet.title}", style="italic"))
-                console.print(_table(sheet, ruled=in_full))
-            for note in notes(group):
-                console.print(Text(printable(note)))
-            console.print()
-        console.print(Text(legend(self.groups)))
-        if not in_full:
-            console.print(Text("report.md has every table, with the error analysis and the paired t-tests."))
+    def print(self, console: "Console | None" = None) -> None:
+        print_document(self._short_document(), console)
 
     def to_json(self) -> dict[str, Any]:
         """What the runs cannot give is None."""
@@ -73,7 +55,7 @@ class Report:
         with replacing(paths[1]) as draft:
             write_csv(_TEST_COLUMNS, (list(test.values()) for test in self._tests()), draft)
         with replacing(paths[2]) as draft:
-            draft.write_text("\n\n".join(self._markdown()) + "\n", encoding="utf-8", newline="\n")
+            write_markdown(self._full_document(), draft)
         return paths
 
     def _summaries(self) -> Iterator[Summary]:
@@ -95,17 +77,33 @@ class Report:
                     dict(zip(_TEST_COLUMNS, (*place, *test.difference, test.t, test.p), strict=True))
                 )
 
-    def _markdown(self) -> Iterator[str]:
-        yield "# Results"
-        yield legend(self.groups)
+    def _full_document(self) -> Iterator[Block]:
+        yield Heading("Results")
+        yield Paragraph(legend(self.groups))
         for group in self.groups:
-            yield f"## {markdown_text(group.title)}"
-            yield f"{facts(group)}."
-            yield from map(_markdown_table, main_sheets(group))
-            yield from map(markdown_text, notes(group))
-            for sheet in further_sheets(group):
-                yield f"### {sheet.title}"
-                yield _markdown_table(sheet)
+            yield from overview(group)
+            yield from analysis(group)
+
+    def _short_document(self) -> Iterator[Block]:
+        """As much as suits a terminal."""
+        if not self.groups:
+            yield Paragraph("No run has finished.")
+            return
+        in_full = sum(len(group.summaries) for group in self.groups) <= _IN_FULL
+        rows = shown = 0
+        for group in self.groups:
+            if rows >= _MOST_ROWS:
+                break
+            rows, shown = rows + len(group.summaries), shown + 1
+            yield from overview(group, "normal" if in_full else "tight")
+            if in_full:
+                yield from analysis(group)
+        yield Paragraph("")
+        if shown < len(self.groups):
+            yield Paragraph(f"These are the first {shown} of {len(self.groups):,} tables.")
+        yield Paragraph(legend(self.groups))
+        if not in_full:
+            yield Paragraph("report.md has every table, with the error analysis and the paired t-tests.")
 
 
 def _identity(summary: Summary) -> dict[str, Any]:
@@ -115,24 +113,3 @@ def _identity(summary: Summary) -> dict[str, Any]:
 
 def _known(values: dict[str, Any]) -> dict[str, Any]:
     return {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in values.items()}
-
-
-def _table(sheet: Sheet, *, ruled: bool) -> Table:
-    table = Table(
-        box=box.SIMPLE_HEAD if ruled else None,
-        show_edge=False,
-        pad_edge=False,
-        padding=(0, 1 if ruled else 2, 0, 0),
-        header_style="" if ruled else "underline",
-    )
-    table.add_column(sheet.header[0], overflow="fold")
-    for title in sheet.header[1:]:
-        table.add_column(title, justify="right", no_wrap=True)
-    for row in sheet.rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    return table
-
-
-def _markdown_table(sheet: Sheet) -> str:
-    header, *rows = (f"| {' | '.join(map(markdown_text, row))} |" for row in (sheet.header, *sheet.rows))
-    return "\n".join([header, "|:---|" + "---:|" * (len(sheet.header) - 1), *rows])

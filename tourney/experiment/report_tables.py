@@ -1,14 +1,14 @@
-"""The tables of a report, as plain text that the terminal and Markdown share."""
+"""The tables and sentences of an experiment's report."""
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from tourney.experiment.report_summary import Group, Summary
+from tourney.reports.document import Block, Heading, Paragraph, Spacing, Table
 from tourney.stats.comparison import Estimate
 from tourney.text import counted
 
-TITLES = {
+_TITLES = {
     "duels": "Duels",
     "recovery": "Recovery",
     "true_rank": "True rank",
@@ -19,19 +19,15 @@ TITLES = {
 _NONE = "–"
 
 
-class Sheet(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
-def main_sheets(group: Group) -> Iterator[Sheet]:
+def overview(group: Group, spacing: Spacing = "normal") -> Iterator[Block]:
+    """The group's heading, and what its answers cost or how good they are."""
+    yield Heading(group.title, 2, _facts(group))
     if group.costs:
         rows = [
             [each.algorithm, _duels(each), _rate(each.measures["failure"]), _verdict(each)]
             for each in group.costs
         ]
-        yield Sheet("", ["Algorithm", "Duels", "Failure rate", "Verdict"], rows)
+        yield Table(["Algorithm", "Duels", "Failure rate", "Verdict"], rows, spacing=spacing)
     if group.answers:
         last = "inversions" if any(each.ranks for each in group.answers) else "regret"
         names = ["true_rank", "reported_rank", last]
@@ -39,26 +35,29 @@ def main_sheets(group: Group) -> Iterator[Sheet]:
             [each.algorithm, _rate(each.measures["recovery"], 2), *(_mean(each.measures[n]) for n in names)]
             for each in group.answers
         ]
-        yield Sheet("", ["Algorithm", "Recovery", *(TITLES[name] for name in names)], rows)
+        yield Table(["Algorithm", "Recovery", *(_TITLES[name] for name in names)], rows, spacing=spacing)
+    yield from map(Paragraph, _notes(group))
 
 
-def further_sheets(group: Group) -> Iterator[Sheet]:
+def analysis(group: Group) -> Iterator[Block]:
     if group.answers:
         rows = [
             [each.algorithm, _rate(each.measures["miss"]), _mean(each.measures["true_rank_when_missed"])]
             for each in group.answers
         ]
-        yield Sheet("Error analysis", ["Algorithm", "Misses the best", "True rank when it does"], rows)
+        yield Heading("Error analysis", 3)
+        yield Table(["Algorithm", "Misses the best", "True rank when it does"], rows)
     rows = [
         [f"{test.algorithm} − {test.baseline}", _mean(test.difference, "+"), _number(test.t, 2), _p(test.p)]
         for test in group.tests
         if test.measure == group.headline
     ]
     if rows:
-        yield Sheet("Paired t-tests", ["Pair", TITLES[group.headline], "t", "p"], rows)
+        yield Heading("Paired t-tests", 3)
+        yield Table(["Pair", _TITLES[group.headline], "t", "p"], rows)
 
 
-def facts(group: Group) -> str:
+def _facts(group: Group) -> str:
     """The number of runs, and how hard the instances are."""
     fullest = max(group.summaries, key=lambda each: each.runs)
     gap = fullest.measures["separation"]
@@ -68,7 +67,7 @@ def facts(group: Group) -> str:
     return words
 
 
-def notes(group: Group) -> Iterator[str]:
+def _notes(group: Group) -> Iterator[str]:
     most = max(each.runs for each in group.summaries)
     for each in group.summaries:
         if each.capped and each in group.costs:

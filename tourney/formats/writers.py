@@ -1,19 +1,17 @@
-"""Writing matches, standings and the multigraph, so that names stay text wherever the file is opened."""
+"""Writing CSV, JSON Lines and GraphML, so that names stay text wherever the file is opened."""
 
 import csv
 import json
 import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, fields
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tourney.formats.files import file_error
-from tourney.results.standings import Row
 from tourney.text import printable
 
 if TYPE_CHECKING:
@@ -21,8 +19,6 @@ if TYPE_CHECKING:
 
 # Apostrophes already in front get one more, so that taking one away always restores the name.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
-UNSETTLED = "A ? marks a score, and so a place, that the duels do not settle."
 
 
 @contextmanager
@@ -64,26 +60,6 @@ def write_json_lines(header: Sequence[str], rows: Iterable[Sequence[Any]], path:
             file.write(json.dumps(known) + "\n")
 
 
-def standings_table(rows: Sequence[Row]) -> tuple[list[str], Iterable[Sequence[Any]]]:
-    return [field.name for field in fields(Row)], map(astuple, rows)
-
-
-def write_markdown(rows: Sequence[Row], notes: Sequence[str], unsettled: Collection[str], path: Path) -> None:
-    notes = [UNSETTLED, *notes] if unsettled else notes
-    lines = [
-        "| Rank | Name | Score | 95% interval | Wins | Ties | Losses |",
-        "|---:|:---|---:|---:|---:|---:|---:|",
-        *(
-            f"| {row.rank} | {markdown_text(row.name)} | {'? ' if row.name in unsettled else ''}"
-            f"{row.score:z.2f} | {row.low:z.2f} to {row.high:z.2f} "
-            f"| {row.wins:,} | {row.ties:,} | {row.losses:,} |"
-            for row in rows
-        ),
-        *(f"\n{markdown_text(note)}" for note in notes),
-    ]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
-
-
 def write_graphml(graph: "nx.MultiDiGraph[str]", path: Path) -> None:
     import networkx as nx
 
@@ -114,7 +90,3 @@ def name_from_cell(cell: str) -> str:
 
 def _spreadsheet_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
-
-
-def markdown_text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(text))

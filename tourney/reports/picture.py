@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tourney.formats.writers import UNSETTLED, xml_text
+from tourney.formats.writers import xml_text
+from tourney.reports.standings import UNSETTLED
 from tourney.results.standings import Row
 from tourney.text import counted, printable
 

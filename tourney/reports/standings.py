@@ -1,0 +1,30 @@
+"""The table of standings, the same after a run, after a fit and in an export."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from tourney.reports.document import Block, Paragraph, Table
+from tourney.results.standings import Row, to_elo
+
+UNSETTLED = "A ? marks a score, and so a place, that the duels do not settle."
+
+
+def standings_table(
+    rows: Sequence[Row], unsettled: Collection[str] = (), *, elo: bool = False, chances: bool = False
+) -> Iterator[Block]:
+    """The table, and the key to its ? if it shows an `unsettled` name. `chances` adds the column Best."""
+
+    def figure(score: float) -> str:
+        return f"{to_elo(score):z.0f}" if elo else f"{score:+z.2f}"
+
+    def cells(row: Row) -> list[str]:
+        score = ("? " if row.name in unsettled else "") + figure(row.score)
+        interval = f"{figure(row.low)} to {figure(row.high)}"
+        best = [f"{row.chance:.0%}"] if chances else []
+        record = (f"{count:,}" for count in (row.wins, row.losses, row.ties))
+        return [str(row.rank), row.name, score, interval, *best, *record]
+
+    best = ["Best"] if chances else []
+    header = ["#", "Item", "Elo" if elo else "Score", "Interval", *best, "Won", "Lost", "Tied"]
+    yield Table(header, [cells(row) for row in rows], name_column=1, spacing="wide")
+    if any(row.name in unsettled for row in rows):
+        yield Paragraph(UNSETTLED)
