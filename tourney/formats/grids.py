@@ -1,7 +1,6 @@
 """The rows of files that are not delimited text: spreadsheets, Parquet, JSON and PGN."""
 
 import io
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,12 +17,9 @@ from tourney.formats.files import (
     read_json_lines,
     read_text,
 )
+from tourney.formats.pgn import pgn_rows
 
 Rows = list[Sequence[Any]]
-
-_TAG = r'\[\w+\s+"'
-# Moves, then a tag: on the next line, or straight after the result where files were joined.
-_GAME_END = re.compile(rf"(?m)(^(?![^\S\n]*(?:{_TAG}|[%;\ufeff])).+\n|1-0|0-1|1/2|\*)\ufeff?(?={_TAG})")
 
 
 def _sheet(path: Path) -> Rows:
@@ -93,14 +89,7 @@ def _leaderbot(path: Path, data: dict[str, Any]) -> Rows:
 
 
 def _pgn(path: Path) -> Rows:
-    import chess.pgn
-
-    tags = ["White", "Black", "Result"]
-    games = io.StringIO(_GAME_END.sub(r"\1\n\n", read_text(path)))  # chess ends a game only at a blank line
-    rows: Rows = [tags]
-    while (game := chess.pgn.read_headers(games)) is not None:
-        rows.append(["" if game.get(tag) == "?" else game.get(tag) for tag in tags])  # ? is an unknown player
-    return rows
+    return [*pgn_rows(read_text(path))]
 
 
 GRIDS: dict[str, Callable[[Path], Rows]] = {
