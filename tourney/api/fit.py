@@ -99,9 +99,7 @@ class FitResult(Standings):
 
     def findings(self) -> list[str]:
         """The diagnosis and the algorithms that it rules out, in sentences."""
-        lines = list(self.diagnosis.sentences(self.log.names))
-        if len(self.diagnosis.islands) > 1:  # the notes count the islands, so only the names are news
-            lines[0] = "Outside the largest island" + lines[0].partition("Outside the largest")[2]
+        lines = self.diagnosis.sentences(self.log.names, count_islands=False)  # the notes count them
         if ruled_out := self.ruled_out:
             lines.append(f"That rules out the assumptions of: {', '.join(ruled_out)}.")
         return lines

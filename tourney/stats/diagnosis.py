@@ -61,9 +61,9 @@ class Diagnosis:
             "items_not_searched": self.violations.left_out,
         }
 
-    def sentences(self, names: Sequence[str]) -> list[str]:
-        """The findings, one a line, safe to print."""
-        lines = [_about_islands(self.islands, names)] if len(self.islands) > 1 else []
+    def sentences(self, names: Sequence[str], *, count_islands: bool = True) -> list[str]:
+        """The findings, one a line, safe to print. Without `count_islands`, islands are only named."""
+        lines = [_about_islands(self.islands, names, count_islands)] if len(self.islands) > 1 else []
         if not self.signal:
             lines.append("These duels cannot be told from coin tosses, so the order may be luck.")
         if self.seat:
@@ -152,13 +152,16 @@ def _plain_signal(tally: Tally) -> bool:
     return bool((gain - np.log(precision).sum()) / 2 >= _OVERWHELMING)
 
 
-def _about_islands(islands: Sequence[Ints], names: Sequence[str]) -> str:
+def _about_islands(islands: Sequence[Ints], names: Sequence[str], with_count: bool) -> str:
     outside = np.concatenate(islands[1:])
     shown = [names[item] for item in outside[:_SHOWN]]
     more = [f"{len(outside) - _SHOWN:,} more"] if len(outside) > _SHOWN else []
+    named = f"({counted(len(islands[0]), 'item')}): {_listed(shown + more, 'and')}."
+    if not with_count:
+        return f"Outside the largest island {named}"
     return (
         f"The items form {len(islands):,} islands that no duel links, so scores compare only within one. "
-        f"Outside the largest ({counted(len(islands[0]), 'item')}): {_listed(shown + more, 'and')}."
+        f"Outside the largest {named}"
     )
 
 
