@@ -143,13 +143,13 @@ def _bar() -> Iterator[Callable[[Progress], None]]:
 
 @contextmanager
 def _lines() -> Iterator[Callable[[Progress], None]]:
-    last, staffed = time.monotonic(), True
+    last, had_workers = time.monotonic(), True
 
     def show(now: Progress) -> None:
-        nonlocal last, staffed
-        if time.monotonic() - last >= LINE_SECONDS or (staffed and not now.workers):
+        nonlocal last, had_workers
+        if time.monotonic() - last >= LINE_SECONDS or (had_workers and not now.workers):
             complain(f"{_status(now)}.")
             last = time.monotonic()
-        staffed = now.workers > 0
+        had_workers = now.workers > 0
 
     yield show

@@ -23,6 +23,8 @@ VERSIONS = f"tourney {__version__} numpy {np.__version__} scipy {scipy.__version
 
 @dataclass(frozen=True)
 class Batch:
+    """All that a worker needs to play some runs. It is pickled, and the worker never touches the store."""
+
     path: Path
     document: Document
     seed: int  # the experiment's
@@ -31,7 +33,9 @@ class Batch:
 
 
 @dataclass
-class Outcome:
+class BatchResult:
+    """A row for each finished run, the sums of their curves, and the time they took."""
+
     rows: list[tuple[Any, ...]]
     sums: Sums | None = None
     seconds: float = 0.0
@@ -39,8 +43,8 @@ class Outcome:
     """Why the run after the last row failed. It is text because a user's exception may not pickle."""
 
 
-def play_batch(batch: Batch) -> Outcome:
-    outcome, start = Outcome([]), time.perf_counter()
+def play_batch(batch: Batch) -> BatchResult:
+    played, start = BatchResult([]), time.perf_counter()
     try:
         with asyncio.Runner() as shared:
             for run in batch.runs:
@@ -48,16 +52,16 @@ def play_batch(batch: Batch) -> Outcome:
                 scenario = assemble(batch.document, Origin(batch.path), seed=seed, trace=trace)
                 # A virtual clock starts at 0 for each run, or its rounding would depend on the batch.
                 play = run_in_virtual_time if scenario.virtual else shared.run
-                play(_record(scenario, run, batch.curve_length, outcome))
+                play(_record(scenario, run, batch.curve_length, played))
     except TourneyError as error:
-        outcome.error = str(error)
+        played.error = str(error)
     except (Exception, SystemExit) as error:
-        outcome.error = f"{type(error).__name__}: {error}"
-    outcome.seconds = time.perf_counter() - start
-    return outcome
+        played.error = f"{type(error).__name__}: {error}"
+    played.seconds = time.perf_counter() - start
+    return played
 
 
-async def _record(scenario: Scenario, run: int, curve_length: int | None, outcome: Outcome) -> None:
+async def _record(scenario: Scenario, run: int, curve_length: int | None, played: BatchResult) -> None:
     result = await scenario.tournament().run()
     metrics, parameters = result.metrics, result.parameters
     assert metrics is not None
@@ -76,8 +80,8 @@ async def _record(scenario: Scenario, run: int, curve_length: int | None, outcom
     row = tuple(_plain(values[name]) for name in COLUMNS)
     if curve_length is not None:
         sums = Sums.of_run(metrics.curves, curve_length)
-        outcome.sums = sums if outcome.sums is None else outcome.sums + sums
-    outcome.rows.append(row)
+        played.sums = sums if played.sums is None else played.sums + sums
+    played.rows.append(row)
 
 
 def _plain(value: object) -> object:

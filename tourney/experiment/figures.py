@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from tourney.errors import InputError, suggest
 from tourney.experiment.figures_cost import BESIDE, cost_bars, cost_lines, name_rows, swept_key
-from tourney.experiment.figures_style import Look, pages, panels, save, scale, spans_decades
+from tourney.experiment.figures_style import Theme, pages, panels, save, scale, spans_decades
 from tourney.experiment.report_summary import Group, groups, labelled
 from tourney.experiment.store import Results
 from tourney.models import Model
@@ -46,29 +46,29 @@ def draw(
         kinds = [kind for kind in KINDS if kind != "cost" or any(group.costs for group in found)]
     algorithms = [labelled(cell.algorithm, cell.algorithm_values) for cell in results.cells]
     names = [name for model in models.values() for name in (model.names or ())[:_HEAT_ITEMS]]
-    look = Look(algorithms, "".join([*algorithms, *(group.title for group in found), *models, *names]))
+    theme = Theme(algorithms, "".join([*algorithms, *(group.title for group in found), *models, *names]))
     figures = {
-        "cost": _costs(found, look),
-        "curves": _curves(results, found, look),
-        "box": (_boxes(results, page, look) for page in pages(found)),
-        "heatmap": (_heat_maps(page, look) for page in pages(list(models.items()))),
+        "cost": _costs(found, theme),
+        "curves": _curves(results, found, theme),
+        "box": (_boxes(results, page, theme) for page in pages(found)),
+        "heatmap": (_heat_maps(page, theme) for page in pages(list(models.items()))),
     }
     paths = []
-    with look.applied():
+    with theme.applied():
         for kind in dict.fromkeys(kinds):
             for number, figure in enumerate(figures[kind], start=1):
                 paths += save(figure, folder / (kind if number == 1 else f"{kind}-{number}"))
     return paths
 
 
-def _costs(found: Sequence[Group], look: Look) -> Iterator[Figure]:
+def _costs(found: Sequence[Group], theme: Theme) -> Iterator[Figure]:
     if key := swept_key(found):
-        yield from cost_lines(found, key, look)
+        yield from cost_lines(found, key, theme)
     else:
-        yield from (cost_bars(page, look) for page in pages(found))
+        yield from (cost_bars(page, theme) for page in pages(found))
 
 
-def _curves(results: Results, found: Sequence[Group], look: Look) -> Iterator[Figure]:
+def _curves(results: Results, found: Sequence[Group], theme: Theme) -> Iterator[Figure]:
     """One figure a model, at its largest budget."""
     by_budget = sorted(found, key=lambda group: group.budget or math.inf)
     largest = {labelled(group.model, group.summaries[0].model_values): group for group in by_budget}
@@ -81,7 +81,7 @@ def _curves(results: Results, found: Sequence[Group], look: Look) -> Iterator[Fi
         log = spans_decades([curves["duel"][-1] for curves in traced.values()])
         for axes, name in zip(grid, ("recovery", "true_rank", "reported_rank", last), strict=True):
             for algorithm, curves in traced.items():
-                line, reach = look.line(algorithm, marked=False), _Z * curves[f"{name}_se"]
+                line, reach = theme.line(algorithm, marked=False), _Z * curves[f"{name}_se"]
                 axes.plot(curves["duel"], curves[name], **line)
                 band = curves[name] - reach, curves[name] + reach
                 axes.fill_between(curves["duel"], *band, color=line["color"], alpha=0.16, lw=0)
@@ -94,12 +94,12 @@ def _curves(results: Results, found: Sequence[Group], look: Look) -> Iterator[Fi
         for axes in grid[2:]:
             axes.set_xlabel("Duels")
         figure.align_ylabels()
-        figure.suptitle(f"{look.name(group.title)}: means with 95% bands", size=8.5)
-        look.legend(figure)
+        figure.suptitle(f"{theme.name(group.title)}: means with 95% bands", size=8.5)
+        theme.legend(figure)
         yield figure
 
 
-def _boxes(results: Results, page: Sequence[Group], look: Look) -> Figure:
+def _boxes(results: Results, page: Sequence[Group], theme: Theme) -> Figure:
     headlines = {group.headline for group in page}
     name = headlines.pop() if len(headlines) == 1 and "recovery" not in headlines else "true_rank"
     rows = {tuple(each.algorithm for each in group.summaries) for group in page}
@@ -109,7 +109,7 @@ def _boxes(results: Results, page: Sequence[Group], look: Look) -> Figure:
     means = [each.measures[name].mean for group in page for each in group.summaries]
     for axes, group in zip(grid, page, strict=True):
         for place, each in enumerate(group.summaries):
-            values, colour = results.column(each.cell, name), look.colour(each.algorithm)
+            values, colour = results.column(each.cell, name), theme.colour(each.algorithm)
             edge = {"color": colour, "lw": 0.9}
             axes.boxplot(
                 values[~np.isnan(values)],
@@ -129,7 +129,7 @@ def _boxes(results: Results, page: Sequence[Group], look: Look) -> Figure:
             )
             if each.capped and name == "duels":
                 axes.annotate("capped", (values.max(), place), (5, 0), **BESIDE)
-        name_rows(axes, group, look)
+        name_rows(axes, group, theme)
         scale(axes, "x", log=name == "duels" and spans_decades(means))
         if name == "true_rank":
             axes.locator_params(axis="x", integer=True, min_n_ticks=1)
@@ -137,7 +137,7 @@ def _boxes(results: Results, page: Sequence[Group], look: Look) -> Figure:
     return figure
 
 
-def _heat_maps(page: Sequence[tuple[str, Model]], look: Look) -> Figure:
+def _heat_maps(page: Sequence[tuple[str, Model]], theme: Theme) -> Figure:
     figure, grid = panels(len(page), {1: 3.3, 2: 2.7, 4: 2.7}.get(len(page), 1.9))
     figure.set_layout_engine("compressed")
     images = []
@@ -148,7 +148,7 @@ def _heat_maps(page: Sequence[tuple[str, Model]], look: Look) -> Figure:
         chances = 0.5 + np.asarray(model.margin(shown[:, None], shown))
         images.append(axes.imshow(chances, cmap="RdBu", extent=extent, interpolation="nearest"))
         if model.names and model.n <= 25 // min(len(page), 3):
-            ticks, names = range(1, model.n + 1), [look.name(model.names[item]) for item in order]
+            ticks, names = range(1, model.n + 1), [theme.name(model.names[item]) for item in order]
             axes.set_xticks(ticks, names, rotation=45, ha="right", rotation_mode="anchor")
             axes.set_yticks(ticks, names)
         else:
@@ -156,7 +156,7 @@ def _heat_maps(page: Sequence[tuple[str, Model]], look: Look) -> Figure:
             axes.set(xticks=ranks, yticks=ranks, xlabel="True rank")
             if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
                 axes.set_ylabel("True rank")
-        look.title(axes, title)
+        theme.title(axes, title)
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
     reach = max(0.01, *(float(np.abs(np.asarray(image.get_array()) - 0.5).max()) for image in images))

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tourney.experiment.figures_style import Look, brief, pages, panels, scale, spans_decades
+from tourney.experiment.figures_style import Theme, brief, pages, panels, scale, spans_decades
 from tourney.experiment.report_summary import Group, Summary, labelled
 
 BESIDE: dict[str, Any] = {"textcoords": "offset points", "va": "center", "size": 7}
@@ -25,7 +25,7 @@ def swept_key(groups: Sequence[Group]) -> str | None:
     return max((key for key in sizes if sizes[key] > 1), key=sizes.__getitem__, default=None)
 
 
-def cost_bars(groups: Sequence[Group], look: Look) -> Figure:
+def cost_bars(groups: Sequence[Group], theme: Theme) -> Figure:
     height = 0.5 + 0.22 * max(len(group.summaries) for group in groups)
     figure, grid = panels(len(groups), height, across=2, sharex=True)
     means = [each.measures["duels"].mean for group in groups for each in group.summaries]
@@ -33,13 +33,13 @@ def cost_bars(groups: Sequence[Group], look: Look) -> Figure:
     for axes, group in zip(grid, groups, strict=True):
         for place, each in enumerate(group.summaries):
             duels = each.measures["duels"]
-            colour, end = look.colour(each.algorithm), max(duels.mean, duels.high)
+            colour, end = theme.colour(each.algorithm), max(duels.mean, duels.high)
             filling = {"fc": "white", "hatch": "/////"} if each.capped else {"fc": colour}
             axes.barh(place, duels.mean, 0.68, ec=colour, lw=0.6, **filling)  # type: ignore[arg-type]
             axes.plot([max(duels.low, 0), duels.high], [place, place], color="0.15", lw=0.9)
             label = "≥" * bool(each.capped) + brief(duels.mean) + _failing(each, ", ")
             axes.annotate(label, (end, place), (3, 0), **BESIDE)
-        name_rows(axes, group, look)
+        name_rows(axes, group, theme)
         scale(axes, "x", log=log)
         axes.set_xmargin(0.14)
     if log:  # a bar has no zero to start from, so all start at a power of ten
@@ -55,33 +55,33 @@ def _failing(cell: Summary, before: str = "") -> str:
     return f"{before}{cell.measures['failure'].mean:.0%} wrong" if cell.verdict == "above" else ""
 
 
-def name_rows(axes: Axes, group: Group, look: Look) -> None:
+def name_rows(axes: Axes, group: Group, theme: Theme) -> None:
     """One row an algorithm, the first on top."""
-    names = [look.name(each.algorithm) for each in group.summaries]
+    names = [theme.name(each.algorithm) for each in group.summaries]
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    look.title(axes, group.title)
+    theme.title(axes, group.title)
 
 
-def cost_lines(groups: Sequence[Group], key: str, look: Look) -> Iterator[Figure]:
+def cost_lines(groups: Sequence[Group], key: str, theme: Theme) -> Iterator[Figure]:
     families: dict[str, dict[str, list[Summary]]] = {}
     for group in groups:
         for each in group.summaries:
             rest = {name: value for name, value in each.model_values.items() if name != key}
             title = labelled(each.model, rest | ({"budget": each.budget} if each.budget else {}))
             families.setdefault(title, {}).setdefault(each.algorithm, []).append(each)
-    return (_line_panels(dict(page), key, look) for page in pages(list(families.items())))
+    return (_line_panels(dict(page), key, theme) for page in pages(list(families.items())))
 
 
-def _line_panels(families: dict[str, dict[str, list[Summary]]], key: str, look: Look) -> Figure:
+def _line_panels(families: dict[str, dict[str, list[Summary]]], key: str, theme: Theme) -> Figure:
     everything = [each for lines in families.values() for points in lines.values() for each in points]
     log = spans_decades([each.measures["duels"].mean for each in everything])
     figure, grid = panels(len(families), 2.8, sharey=True)
     for axes, (title, lines) in zip(grid, families.items(), strict=True):
         for algorithm, points in lines.items():
-            _line(axes, sorted(points, key=lambda each: each.model_values[key]), key, algorithm, look)
+            _line(axes, sorted(points, key=lambda each: each.model_values[key]), key, algorithm, theme)
         ticks = sorted({each.model_values[key] for points in lines.values() for each in points})
         scale(axes, "y", log=log)
         if ticks[0] > 0 and ticks[-1] >= 8 * ticks[0]:
@@ -89,19 +89,19 @@ def _line_panels(families: dict[str, dict[str, list[Summary]]], key: str, look: 
         ticks = ticks[:: math.ceil(len(ticks) / 8)]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.tick_params(axis="x", which="minor", length=0)
-        look.title(axes, title)
-        axes.set_xlabel(look.name(key))
+        theme.title(axes, title)
+        axes.set_xlabel(theme.name(key))
         axes.set_xmargin(0.1)
         axes.grid(axis="y")
     low, high = grid[0].get_ylim()
     grid[0].set_ylim(10 ** math.floor(math.log10(low)) if log else 0, high)
     figure.supylabel(_LABEL + " (hollow: capped)" * any(each.capped for each in everything), size=8)
-    look.legend(figure)
+    theme.legend(figure)
     return figure
 
 
-def _line(axes: Axes, points: Sequence[Summary], key: str, algorithm: str, look: Look) -> None:
-    line = look.line(algorithm, marked=True)
+def _line(axes: Axes, points: Sequence[Summary], key: str, algorithm: str, theme: Theme) -> None:
+    line = theme.line(algorithm, marked=True)
     x, duels = [each.model_values[key] for each in points], [each.measures["duels"] for each in points]
     axes.plot(x, [each.mean for each in duels], **line)
     # On a log axis, a band that reached zero would have no end.

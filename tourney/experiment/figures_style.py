@@ -55,7 +55,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 T = TypeVar("T")
 
 
-class Look:
+class Theme:
     """Gives each algorithm one colour, marker and dash in every figure, and makes names safe to draw."""
 
     def __init__(self, algorithms: Sequence[str], text: str) -> None:

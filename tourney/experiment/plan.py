@@ -24,6 +24,8 @@ def run_seed(seed: int, run: int) -> int:
 
 
 class Experiment:
+    """A scenario file as a grid of cells. It reads the files that they name, and plays and writes nothing."""
+
     def __init__(
         self, path: Path, document: Document, *, runs: int | None = None, seed: int | None = None
     ) -> None:

@@ -21,6 +21,8 @@ _busy = threading.Event()  # in a worker: a job is under way
 
 @dataclass(frozen=True)
 class Pool:
+    """Workers that take jobs. It knows nothing of what they do."""
+
     executor: Executor
     size: Callable[[], int]
     """How many jobs it can work on now. A cluster's workers come and go."""
@@ -34,14 +36,14 @@ def cores() -> int:
 def local_pool(workers: int) -> Iterator[Pool]:
     """The workers end with the block, or with this process, however that ends."""
     context = multiprocessing.get_context("spawn")  # a fork would copy locks that other threads hold
-    lifeline, held = context.Pipe(duplex=False)
-    executor = _Processes(workers, context, initializer=_start_worker, initargs=(lifeline,))
+    parent_pipe, parent_end = context.Pipe(duplex=False)
+    executor = _Processes(workers, context, initializer=_start_worker, initargs=(parent_pipe,))
     try:
         yield Pool(executor, lambda: workers)
     finally:
-        held.close()
+        parent_end.close()
         executor.shutdown(cancel_futures=True)
-        lifeline.close()
+        parent_pipe.close()
 
 
 @contextmanager
@@ -80,7 +82,7 @@ class _Processes(ProcessPoolExecutor):
 
 @contextmanager
 def _inherited() -> Iterator[None]:
-    """What a worker needs before its imports: one BLAS thread, and deafness to Ctrl-C."""
+    """What a worker needs before its imports: one BLAS thread, and Ctrl-C blocked."""
     before = {name: os.environ[name] for name in _ONE_THREAD if name in os.environ}
     os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
@@ -94,17 +96,17 @@ def _inherited() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _start_worker(lifeline: Connection) -> None:
-    def leave_when_dropped() -> None:
+def _start_worker(parent_pipe: Connection) -> None:
+    def exit_when_pipe_closes() -> None:
         try:
-            lifeline.poll(None)
+            parent_pipe.poll(None)
             _busy.wait(1)  # a result cut off half sent would leave the pool waiting for the rest
         finally:
             os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # what the user's code prints is no part of the result
-    threading.Thread(target=leave_when_dropped, daemon=True).start()
+    threading.Thread(target=exit_when_pipe_closes, daemon=True).start()
 
 
 def _work(job: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Dealing an experiment's runs to a pool, and storing them as they come back."""
+"""Sending an experiment's runs to a pool, and storing them as they come back."""
 
 import time
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
 from tourney.errors import TourneyError
-from tourney.experiment.batch import Batch, Outcome, play_batch
+from tourney.experiment.batch import Batch, BatchResult, play_batch
 from tourney.experiment.plan import Experiment, run_seed
 from tourney.experiment.pools import Pool
 from tourney.experiment.store import Store, row_number
 from tourney.scenario.expect import describe
 
 BATCH_SECONDS = 0.5  # long beside the cost of sending one, and little to lose to an interruption
-BATCHES_A_WORKER = 2  # one in play and one waiting, so that no worker idles
+BATCHES_A_WORKER = 2  # one running and one waiting, so that no worker idles
 POLL_SECONDS = 0.2
 TABLE_SECONDS = 2.0  # at least, between rewrites of runs.csv
 
@@ -27,31 +27,39 @@ class Progress:
 
 
 class _Queue:
-    """A cell's runs that are still to deal, and how long one takes."""
+    """A cell's runs that are still to submit, and how long one takes."""
 
     def __init__(self, gaps: list[range]) -> None:
         self.gaps = gaps
         self.unfinished = sum(map(len, gaps))
-        self.dealt = 0
-        self.pace: float | None = None  # seconds a run
+        self.submitted = 0
+        self.run_seconds: float | None = None
         self._timed = 0
 
     def take(self, seconds: float) -> range:
         # A few quick runs say little about the rest, so batches grow by steps.
-        size = 1 if self.pace is None else max(1, min(int(seconds / self.pace), 8 * self._timed))
+        size = (
+            1 if self.run_seconds is None else max(1, min(int(seconds / self.run_seconds), 8 * self._timed))
+        )
         runs, rest = self.gaps[0][:size], self.gaps[0][size:]
         self.gaps[:1] = [rest] if rest else []
-        self.dealt += len(runs)
+        self.submitted += len(runs)
         return runs
 
     def finish(self, runs: int, seconds: float) -> None:
         self.unfinished -= runs
         self._timed += runs
-        pace = max(seconds / runs, 1e-6)
-        self.pace = pace if self.pace is None else self.pace + (pace - self.pace) * runs / self._timed
+        run_seconds = max(seconds / runs, 1e-6)
+        self.run_seconds = (
+            run_seconds
+            if self.run_seconds is None
+            else self.run_seconds + (run_seconds - self.run_seconds) * runs / self._timed
+        )
 
 
 class Runner:
+    """Sends the runs that the store lacks to a pool, in batches. Only it adds runs to the store."""
+
     def __init__(self, experiment: Experiment, store: Store) -> None:
         self._experiment, self._store = experiment, store
         self._queues = [_Queue(store.missing(cell)) for cell in range(len(experiment.cells))]
@@ -63,7 +71,7 @@ class Runner:
 
     def play(self, pool: Pool) -> Iterator[Progress]:
         """Play the missing runs, reporting several times a second. To stop, leave the loop."""
-        flying: dict[Future[Outcome], tuple[int, range]] = {}
+        pending: dict[Future[BatchResult], tuple[int, range]] = {}
         table_due = time.monotonic() + TABLE_SECONDS
         while self.done < self.total:
             workers, work = pool.size(), self._work_left()
@@ -71,29 +79,31 @@ class Runner:
             most = BATCHES_A_WORKER * max(workers, 1)
             # Batches shrink near the end, so that the workers finish together.
             seconds = min(BATCH_SECONDS, max(work / most, BATCH_SECONDS / 20))
-            while len(flying) < most and (cell := self._next_cell()) is not None:
+            while len(pending) < most and (cell := self._next_cell()) is not None:
                 runs = self._queues[cell].take(seconds)
-                flying[self._submit(pool, cell, runs)] = cell, runs
-            for future in wait(flying, POLL_SECONDS, FIRST_COMPLETED).done:
-                self._collect(future, *flying.pop(future))
+                pending[self._submit(pool, cell, runs)] = cell, runs
+            for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
+                self._collect(future, *pending.pop(future))
             if (now := time.monotonic()) >= table_due:
                 self._store.write_table()
                 table_due = now + max(TABLE_SECONDS, 200 * (time.monotonic() - now))  # it stays a small cost
 
     def _work_left(self) -> float:
         """In seconds of one worker. A cell not yet timed counts as an average one."""
-        paces = [queue.pace for queue in self._queues if queue.pace]
+        paces = [queue.run_seconds for queue in self._queues if queue.run_seconds]
         usual = sum(paces) / max(len(paces), 1)
-        return sum(queue.unfinished * (queue.pace or usual) for queue in self._queues)
+        return sum(queue.unfinished * (queue.run_seconds or usual) for queue in self._queues)
 
     def _next_cell(self) -> int | None:
-        """One run of each cell first, to time it and find mistakes early. Then the dearest runs."""
+        """One run of each cell first, to time it and find mistakes early. Then the slowest runs."""
         waiting = {
-            cell: (not queue.dealt, queue.pace or 0) for cell, queue in enumerate(self._queues) if queue.gaps
+            cell: (not queue.submitted, queue.run_seconds or 0)
+            for cell, queue in enumerate(self._queues)
+            if queue.gaps
         }
         return max(waiting, key=waiting.__getitem__, default=None)
 
-    def _submit(self, pool: Pool, index: int, runs: range) -> Future[Outcome]:
+    def _submit(self, pool: Pool, index: int, runs: range) -> Future[BatchResult]:
         experiment = self._experiment
         cell = experiment.cells[index]
         length = experiment.curve_length(cell)
@@ -103,19 +113,19 @@ class Runner:
         except Exception as error:
             raise _lost(error) from error
 
-    def _collect(self, future: Future[Outcome], cell: int, runs: range) -> None:
+    def _collect(self, future: Future[BatchResult], cell: int, runs: range) -> None:
         try:
-            outcome = future.result()
+            result = future.result()
         except Exception as error:
             raise _lost(error) from error
-        if outcome.rows:
-            self._store.add(cell, outcome.rows, outcome.sums)
-            self._queues[cell].finish(len(outcome.rows), outcome.seconds)
-        if len(outcome.rows) < len(runs):
-            experiment, run = self._experiment, runs[len(outcome.rows)]
+        if result.rows:
+            self._store.add(cell, result.rows, result.sums)
+            self._queues[cell].finish(len(result.rows), result.seconds)
+        if len(result.rows) < len(runs):
+            experiment, run = self._experiment, runs[len(result.rows)]
             row, seed = row_number(cell, run, len(experiment.cells)), run_seed(experiment.seed, run)
             failure = TourneyError(
-                f"{describe(experiment.cells[cell])} failed in run {run}, with seed {seed}: {outcome.error}"
+                f"{describe(experiment.cells[cell])} failed in run {run}, with seed {seed}: {result.error}"
             )
             failure.add_note(f"To play that run alone, give --row {row}.")
             raise failure

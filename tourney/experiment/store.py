@@ -50,6 +50,8 @@ _SCHEMA = f"""
 
 @dataclass(frozen=True)
 class StoredCell:
+    """One model, algorithm and budget of the grid, as the manifest records it."""
+
     model: str
     algorithm: str
     budget: int | None

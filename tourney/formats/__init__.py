@@ -1,4 +1,8 @@
-"""Reading and writing users' files."""
+"""Reading and writing users' files: items, cases, logs of matches, matrices and ratings.
+
+It turns files into plain data or models, and rows into files. It may use `core`, `stats`, `models` and
+`fingerprints`, and reads journals through `storage`. It plays no duel, and knows no result or report.
+"""
 
 from collections.abc import Callable
 

@@ -10,7 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tourney.errors import InputError
-from tourney.formats.database import CSV_DIALECT, connect, location, quoted, saved, seal, text_columns
+from tourney.formats.database import (
+    CSV_DIALECT,
+    connect,
+    forbid_file_access,
+    location,
+    quoted,
+    saved,
+    text_columns,
+)
 from tourney.formats.files import JSON_LINES, extension, file_error, is_gzipped, open_bytes, read_bytes
 from tourney.formats.grids import GRIDS, place
 from tourney.formats.table import find_delimiter, read_table
@@ -29,6 +37,8 @@ Choose = Callable[[Sequence[str]], dict[str, int]]
 
 @dataclass(frozen=True)
 class Columns:
+    """The columns of a log that matter, in a database that can open no other file."""
+
     database: "DuckDBPyConnection"
     """Its table `raw` has the rows below the header, and a text column for each role, maybe untrimmed or NULL."""
     headings: dict[str, str]
@@ -121,7 +131,7 @@ def _read_directly(path: Path, head: str, choose: Choose) -> Columns | None:
         if is_gzipped(path) or kind == ".parquet" or path.stat().st_size > _SHORTEST_ROW * MOST_ROWS:
             source = f"(FROM {source} LIMIT {MOST_ROWS + 1})"
         _load(database, f"{source} AS file({', '.join(f'c{index}' for index in range(len(header)))})", roles)
-    seal(database)
+    forbid_file_access(database)
 
     def row_place(row: int) -> str:
         if kind in (".json", ".parquet"):

@@ -36,7 +36,7 @@ def interrupt_queries() -> None:
             database.interrupt()
 
 
-def seal(database: "DuckDBPyConnection") -> None:
+def forbid_file_access(database: "DuckDBPyConnection") -> None:
     """Once the file is loaded, no query may open another."""
     database.execute("SET enable_external_access = false")
 

@@ -43,6 +43,8 @@ _Row = tuple[int, dict[int, str]]
 
 @dataclass(frozen=True)
 class Entry:
+    """A line, row, JSON value or file, before it becomes an item or a case."""
+
     place: str
     """Where the user finds it, such as 'line 3'."""
     value: Any

@@ -13,6 +13,8 @@ Match = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class Log:
+    """What every reader of matches returns, and what a fit starts from. It holds no scores."""
+
     names: list[str]
     tally: Tally
     """One row for each ordered pair, ground and case. `a` had the first seat."""

@@ -18,7 +18,7 @@ from tourney.formats.columns import Columns, read_columns
 from tourney.formats.files import extension, file_error
 from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
 from tourney.formats.log import Log, Match
-from tourney.formats.outcomes import State, define_duels
+from tourney.formats.outcomes import RowState, define_duels
 from tourney.formats.writers import name_from_cell
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
@@ -34,10 +34,10 @@ MOST_ITEMS = 100_000
 _BATCH = 50_000
 _WINNERS = ("left", "right", "tie")
 _SKIPPED = {
-    State.NO_NAME: "a name is missing",
-    State.NO_RESULT: "no result",
-    State.ITSELF: "an item against itself",
-    State.HEADER: "the header again",
+    RowState.NO_NAME: "a name is missing",
+    RowState.NO_RESULT: "no result",
+    RowState.ITSELF: "an item against itself",
+    RowState.HEADER: "the header again",
 }
 
 
@@ -68,8 +68,8 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         names = plain
     _check_size(names, str(path))
     keys, duels, used, unused = _merged(columns, len(names))
-    rows = {state: unused[unused & 7 == state] >> 3 for state in State}
-    if len(unreadable := rows[State.UNREADABLE]):
+    rows = {state: unused[unused & 7 == state] >> 3 for state in RowState}
+    if len(unreadable := rows[RowState.UNREADABLE]):
         raise file_error(
             path, f"{_described(columns, unreadable[0])}, which is not a known outcome. {advice}"
         )
@@ -94,7 +94,7 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         seated=_is_seated(roles),
         neutral=neutral if "neutral" in roles else None,
         cases=cases if "case" in roles else None,
-        read=used + len(unused) - len(rows[State.BLANK]),
+        read=used + len(unused) - len(rows[RowState.BLANK]),
         used=used,
         notes=notes + _lookalikes(names),
     )
@@ -116,7 +116,7 @@ def _merged(columns: Columns, n: int) -> tuple[Ints, Ints, int, Ints]:
     case, a, b, neutral, result = map(SQLExpression, parts)
     totals = "first_wins" in columns.headings
     rows = columns.database.sql(
-        f"SELECT if(state = {State.USED}, {_key(case, a, b, neutral, result, n)}, -(8 * position + state)) AS key "
+        f"SELECT if(state = {RowState.USED}, {_key(case, a, b, neutral, result, n)}, -(8 * position + state)) AS key "
         f"{', coalesce(duels, 0)::BIGINT AS duels' if totals else ''} FROM duels"
     ).fetchnumpy()
     every = np.asarray(rows["key"])
@@ -172,7 +172,7 @@ def _described(columns: Columns, row: int) -> str:
 def _rows_in_order(database: "DuckDBPyConnection") -> Iterator[Sequence[int]]:
     with database.cursor() as cursor:
         cursor.execute(
-            f"SELECT a, b, result, duels FROM duels WHERE state = {State.USED} ORDER BY position, result"
+            f"SELECT a, b, result, duels FROM duels WHERE state = {RowState.USED} ORDER BY position, result"
         )
         while rows := cursor.fetchmany(_BATCH):
             yield from rows

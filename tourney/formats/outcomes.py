@@ -16,7 +16,9 @@ _NO = "('0', '0.0', '0,0', 'false', 'no', 'n', 'f')"
 _MISSING = "('', 'na', 'n/a', 'nan', 'null', '-')"
 
 
-class State(enum.IntEnum):
+class RowState(enum.IntEnum):
+    """Whether a row of a log is used, or why not."""
+
     USED = 0
     BLANK = 1
     NO_NAME = 2
@@ -27,7 +29,7 @@ class State(enum.IntEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OutcomeSql:
     """SQL over a row of `raw`, whose items are `a` and `b`."""
 
     side: str
@@ -76,12 +78,12 @@ def define_duels(columns: Columns) -> str:
         SELECT position, a, b, {outcome.side} AS result, {outcome.duels} AS duels,
             {neutral} AS neutral, {case} AS played_on,
             CASE
-                WHEN {_is_header(columns, second)} THEN {State.HEADER}
-                WHEN a IS NULL OR b IS NULL THEN if({blank}, {State.BLANK}, {State.NO_NAME})
-                WHEN result IS NULL THEN if({outcome.missing}, {State.NO_RESULT}, {State.UNREADABLE})
-                WHEN {bad_ground} THEN {State.UNREADABLE}
-                WHEN a = b THEN {State.ITSELF}
-                ELSE {State.USED}
+                WHEN {_is_header(columns, second)} THEN {RowState.HEADER}
+                WHEN a IS NULL OR b IS NULL THEN if({blank}, {RowState.BLANK}, {RowState.NO_NAME})
+                WHEN result IS NULL THEN if({outcome.missing}, {RowState.NO_RESULT}, {RowState.UNREADABLE})
+                WHEN {bad_ground} THEN {RowState.UNREADABLE}
+                WHEN a = b THEN {RowState.ITSELF}
+                ELSE {RowState.USED}
             END AS state
         FROM numbered {outcome.join}
         """
@@ -100,10 +102,10 @@ def _is_header(columns: Columns, second: str) -> str:
     return " AND ".join(same.values()) if columns.database.sql(suspects).fetchall() else "false"
 
 
-def _outcome(columns: Columns) -> Outcome:
+def _outcome(columns: Columns) -> OutcomeSql:
     roles = columns.headings
     if "loser" in roles:
-        return _tie_flag() if "ties" in roles else Outcome("0", "false", "")
+        return _tie_flag() if "ties" in roles else OutcomeSql("0", "false", "")
     if "first_wins" in roles:
         return _counts(roles)
     if "first_score" in roles:
@@ -122,16 +124,16 @@ def _number(role: str) -> str:
         THEN TRY_CAST(replace(trim("{role}"), ',', '.') AS DOUBLE) END)"""
 
 
-def _scores() -> Outcome:
+def _scores() -> OutcomeSql:
     lead = f"{_number('first_score')} - {_number('second_score')}"
-    return Outcome(
+    return OutcomeSql(
         f"CASE WHEN isfinite({lead}) THEN CASE sign({lead}) WHEN 1 THEN 0 WHEN -1 THEN 1 ELSE 2 END END",
         f"{_word('first_score')} IN {_MISSING} AND {_word('second_score')} IN {_MISSING}",
         "Give two plain numbers, or leave both empty for a match not played.",
     )
 
 
-def _counts(roles: dict[str, str]) -> Outcome:
+def _counts(roles: dict[str, str]) -> OutcomeSql:
     def count(role: str) -> str:
         if role not in roles:
             return "0"
@@ -148,28 +150,28 @@ def _counts(roles: dict[str, str]) -> Outcome:
     if is_one_hot(roles):
         readable, advice = f"{total} = 1", "Mark one outcome with 1, and the others with 0."
     duels = f"(CASE side WHEN 0 THEN {wins} WHEN 1 THEN {losses} ELSE {ties} END)::BIGINT"
-    return Outcome(f"if({readable}, side, NULL)", missing, advice, ", range(3) AS sides(side)", duels)
+    return OutcomeSql(f"if({readable}, side, NULL)", missing, advice, ", range(3) AS sides(side)", duels)
 
 
-def _flag(role: str) -> Outcome:
+def _flag(role: str) -> OutcomeSql:
     word = _word(role)
-    return Outcome(
+    return OutcomeSql(
         f"CASE WHEN {word} IN {_YES} THEN 0 WHEN {word} IN {_NO} THEN 1 WHEN {word} IN ('0.5', '0,5') THEN 2 END",
         f"{word} IN {_MISSING}",
         "Write 1 if the first won, 0 if the second did, or 0.5 for a tie.",
     )
 
 
-def _tie_flag() -> Outcome:
+def _tie_flag() -> OutcomeSql:
     word = _word("ties")
-    return Outcome(
+    return OutcomeSql(
         f"CASE WHEN {word} IN {_YES} THEN 2 WHEN {word} IN {_NO} OR {word} IN {_MISSING} THEN 0 END",
         "false",
         "Write 1 for a tie and 0 otherwise, or rename the column if it does not mark ties.",
     )
 
 
-def _labels(columns: Columns) -> Outcome:
+def _labels(columns: Columns) -> OutcomeSql:
     """A column that holds the winner's side, or else the winner's name; either way, maybe a word for a tie."""
     database, roles = columns.database, {role: bare(heading) for role, heading in columns.headings.items()}
     database.execute(
@@ -212,4 +214,4 @@ def _labels(columns: Columns) -> Outcome:
         if by_name:
             side = "(CASE WHEN named = a THEN 0 WHEN named = b THEN 1 WHEN says_tie THEN 2 END)"
             advice = "Write one of the row's two names, or tie."
-    return Outcome(side, "coalesce(unplayed, true)", advice, join)
+    return OutcomeSql(side, "coalesce(unplayed, true)", advice, join)

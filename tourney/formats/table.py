@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tourney.formats.database import CSV_DIALECT, connect, quoted, saved, seal, text_columns
+from tourney.formats.database import CSV_DIALECT, connect, forbid_file_access, quoted, saved, text_columns
 from tourney.formats.files import extension, file_error, read_text
 from tourney.formats.grids import GRIDS
 
@@ -132,5 +132,5 @@ def _parse(path: Path, text: str, delimiter: str, width: int) -> "DuckDBPyConnec
             raise file_error(
                 path, f"{place} has an unmatched quote, or too many cells. Check it, or save the file as CSV."
             ) from error
-    seal(database)
+    forbid_file_access(database)
     return database

@@ -1,4 +1,8 @@
-"""Simulated preferences and their ground truth."""
+"""Simulated preferences and their ground truth: the chance that each item beats each other.
+
+A model gives chances and plays no duel. It may use only `stats` and `errors`, so those that are read from
+files are in `formats`. Algorithms never see a model.
+"""
 
 from tourney.models.base import Model
 from tourney.models.bradley_terry import BradleyTerry

@@ -9,6 +9,8 @@ from tourney.stats.arrays import Ints
 
 
 class Shifted(Model):
+    """Another model, with a shift added to each item's log-odds. The other model is never changed."""
+
     def __init__(self, base: Model) -> None:
         self.n, self.names, self.features, self.has_ties = base.n, base.names, base.features, base.has_ties
         self.changed = False

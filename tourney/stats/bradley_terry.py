@@ -164,12 +164,12 @@ def _fit_advantage(graph: PairGraph, seats: Ints, spread: float, scores: Floats)
     low, high = -math.inf, math.inf
     for _ in range(100):
         scores, precision = posterior_mode(graph, spread, scores, tolerance=1e-5)
-        surprise, information = _surprises(graph, scores)
+        residual, information = _residuals(graph, scores)
         response = -precision.solve(graph.net(seats * information), tolerance=1e-6)
         unexplained = seats + response[graph.pairs.a] - response[graph.pairs.b]
         from_priors = ridge + precision.ridge * (response @ response)
         curvature = information @ unexplained**2 + from_priors
-        slope = seats @ surprise - ridge * graph.advantage
+        slope = seats @ residual - ridge * graph.advantage
         step = float(np.clip(slope / curvature, -1, 1))
         if abs(step) < 1e-5:
             break
@@ -203,22 +203,22 @@ def posterior_mode(
 
 def _derivatives(graph: PairGraph, scores: Floats, ridge: float) -> tuple[Floats, Laplacian]:
     """The gradient of the log posterior, and minus its Hessian."""
-    surprise, information = _surprises(graph, scores)
-    return graph.centred(graph.net(surprise) - ridge * scores), Laplacian(graph, information, ridge)
+    residual, information = _residuals(graph, scores)
+    return graph.centred(graph.net(residual) - ridge * scores), Laplacian(graph, information, ridge)
 
 
-def _surprises(graph: PairGraph, scores: Floats) -> tuple[Floats, Floats]:
+def _residuals(graph: PairGraph, scores: Floats) -> tuple[Floats, Floats]:
     """For each edge, a's wins less those expected, and their variance if there were no ties."""
-    surprise, information = np.empty(len(graph.pairs.a)), np.empty(len(graph.pairs.a))
+    residual, information = np.empty(len(graph.pairs.a)), np.empty(len(graph.pairs.a))
     for rows, pairs in graph.pairs.blocks():
         odds = np.exp(np.minimum(graph.gaps(scores, rows), 300))
         lose = 1 / (1 + odds)
         win = odds * lose
         halves = pairs.ties / 2
         won, lost = pairs.wins + halves, pairs.losses + halves
-        surprise[rows] = won * lose - lost * win  # unlike won - duels * win, precise when win is nearly 1
+        residual[rows] = won * lose - lost * win  # unlike won - duels * win, precise when win is nearly 1
         information[rows] = (won + lost) * win * lose
-    return surprise, information
+    return residual, information
 
 
 def _learn_spread(graph: PairGraph) -> tuple[float, Floats]:

@@ -15,7 +15,7 @@ def design_effects(tally: Tally, cases: Ints, scores: Floats) -> Floats:
     duels = tally.wins + tally.losses + tally.ties
     win = (1 + np.tanh((scores[tally.a] - scores[tally.b]) / 2)) / 2
     weight = win * (1 - win)
-    surprise = tally.wins + tally.ties / 2 - duels * win
+    residual = tally.wins + tally.ties / 2 - duels * win
     squares = tally.wins * (1 - win) ** 2 + tally.losses * win**2 + tally.ties * (0.5 - win) ** 2
 
     # A cell is one item on one case. The duels without a case share a cell that counts as uncorrelated.
@@ -37,7 +37,7 @@ def design_effects(tally: Tally, cases: Ints, scores: Floats) -> Floats:
     left = 1 - information / by_item(information)[item]  # the fitted score absorbs the rest of an offset
     if left @ couples < 1e-9:
         return np.ones(tally.n)
-    excess = float(shared @ (by_cell(surprise, -1) ** 2 - left * noise))
+    excess = float(shared @ (by_cell(residual, -1) ** 2 - left * noise))
     variance = max(excess, 0) / float(left @ couples)
     if_identical = by_item(np.where(shared, size**2, size)) / by_item(size)
     effects = 1 + variance * by_item(couples) / by_item(noise)

@@ -19,6 +19,8 @@ PROBIT = np.pi / 8  # sigmoid(x) averaged over N(m, v) is close to sigmoid(m / s
 
 
 class Posterior(ABC):
+    """What the duels so far say about the scores. It is told results, and chooses no pairs."""
+
     def __init__(self, n: int, features: Floats | None, rng: np.random.Generator) -> None:
         self.n = n
         self._features = np.zeros((n, 0)) if features is None else _standardised(features)
