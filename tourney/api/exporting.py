@@ -15,6 +15,7 @@ from tourney.core.log import SCORES, MatchLog
 from tourney.errors import InputError, suggest
 from tourney.formats import writers
 from tourney.formats.files import file_error
+from tourney.formats.log import SIDES
 from tourney.reports.document import paragraphs
 from tourney.reports.markdown import write_markdown
 from tourney.reports.picture import write_picture
@@ -38,7 +39,6 @@ MOST_EDGES = 1_000_000
 
 _DUELS = ("left", "right", "winner", "case", "reason")
 _COUNTS = ("model_a", "model_b", "wins_a", "wins_b", "ties")
-_SIDES = ("left", "right", "tie")
 _SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
 _ROW_WRITERS = {".csv": writers.write_csv, ".jsonl": writers.write_json_lines}
 _INTERVALS = "Each score is shown with its 95% interval."
@@ -174,7 +174,7 @@ def _write_graph(data: _Source, path: Path) -> list[str]:
             f"The graph would have {len(tally.a):,} edges, and the limit is {MOST_EDGES:,}. Export to .csv."
         )
     matches = MatchLog(tally.n)
-    matches.add_many(tally.a, tally.b, tally.wins, tally.losses, tally.ties)
+    matches.add_many(*tally.columns)
     writers.write_graphml(matches.graph(names), path)
     return notes
 
@@ -183,31 +183,29 @@ def _write_matches(data: _Source, path: Path, suffix: str) -> list[str]:
     write = _ROW_WRITERS[suffix]
     header = _DUELS[:3] if suffix == ".csv" else _DUELS
     names, tally = data.totals()
-    duels = int(tally.wins.sum() + tally.losses.sum() + tally.ties.sum())
-    if duels > MOST_DUELS and not data.seated:
+    if tally.total > MOST_DUELS and not data.seated:
         write(_COUNTS, _named(names, tally.by_pair()), path)
-        return [f"There are {duels:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
+        return [f"There are {tally.total:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
     write(header, data.duels() if data.seated else _alternated(data.duels()), path)
     return [] if data.seated else ["The source records no seats, so the winner is left and right by turns."]
 
 
 def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
     for a, b, *counts in _named(names, tally):
-        for side, count in zip(_SIDES, counts, strict=True):
+        for side, count in zip(SIDES, counts, strict=True):
             yield from repeat((a, b, side), count)
 
 
 def _asked(names: Sequence[str], calls: Sequence[Duel]) -> Iterator[Sequence[Any]]:
     has_cases = any(call.case for call in calls)
     for call in calls:
-        side, case = _SIDES[SCORES.index(call.score)], call.case if has_cases else None
+        side, case = SIDES[SCORES.index(call.score)], call.case if has_cases else None
         yield names[call.first], names[call.second], side, case, call.reason or None
 
 
 def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
     for _, block in tally.blocks():
-        columns = (block.a, block.b, block.wins, block.losses, block.ties)
-        for a, b, *counts in zip(*(column.tolist() for column in columns), strict=True):
+        for a, b, *counts in zip(*(column.tolist() for column in block.columns), strict=True):
             yield names[a], names[b], *counts
 
 

@@ -34,8 +34,7 @@ class FitResult(Standings):
 
     @property
     def duels(self) -> int:
-        tally = self.log.tally
-        return int(tally.wins.sum() + tally.losses.sum() + tally.ties.sum())
+        return self.log.tally.total
 
     @property
     def seat(self) -> dict[str, float] | None:

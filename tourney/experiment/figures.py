@@ -14,11 +14,11 @@ from tourney.experiment.figures_style import Theme, pages, panels, save, scale, 
 from tourney.experiment.report_summary import Group, groups, labelled
 from tourney.experiment.store import Results
 from tourney.models import Model
+from tourney.stats.bradley_terry import Z95
 from tourney.stats.metrics import true_ranks
 
 KINDS = ("cost", "curves", "box", "heatmap")
 _HEAT_ITEMS = 300
-_Z = 1.96
 _AXES = {
     "duels": "Duels",
     "recovery": "Recovery",
@@ -81,7 +81,7 @@ def _curves(results: Results, found: Sequence[Group], theme: Theme) -> Iterator[
         log = spans_decades([curves["duel"][-1] for curves in traced.values()])
         for axes, name in zip(grid, ("recovery", "true_rank", "reported_rank", last), strict=True):
             for algorithm, curves in traced.items():
-                line, reach = theme.line(algorithm, marked=False), _Z * curves[f"{name}_se"]
+                line, reach = theme.line(algorithm, marked=False), Z95 * curves[f"{name}_se"]
                 axes.plot(curves["duel"], curves[name], **line)
                 band = curves[name] - reach, curves[name] + reach
                 axes.fill_between(curves["duel"], *band, color=line["color"], alpha=0.16, lw=0)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tourney.experiment.report_summary import Group, Summary, groups
 from tourney.experiment.report_tables import analysis, legend, overview
-from tourney.experiment.store import Results
+from tourney.experiment.store import Results, varied_columns
 from tourney.formats.writers import replacing, write_csv
 from tourney.reports.document import Block, Heading, Paragraph
 from tourney.reports.markdown import write_markdown
@@ -63,8 +63,7 @@ class Report:
 
     def _measures(self) -> Iterator[dict[str, Any]]:
         for each in self._summaries():
-            varied = {f"model.{key}": value for key, value in each.model_values.items()}
-            varied |= {f"algorithm.{key}": value for key, value in each.algorithm_values.items()}
+            varied = varied_columns(each.model_values, each.algorithm_values)
             for name, estimate in each.measures.items():
                 if estimate.runs:
                     yield _identity(each) | {"measure": name} | _known(estimate._asdict()) | varied

@@ -123,11 +123,7 @@ class Store:
                 database.execute("REPLACE INTO curves VALUES (?, ?)", [cell, total.to_bytes()])
 
     def write_table(self) -> None:
-        varied = [
-            {f"model.{key}": value for key, value in cell.model_values.items()}
-            | {f"algorithm.{key}": value for key, value in cell.algorithm_values.items()}
-            for cell in self._cells
-        ]
+        varied = [varied_columns(cell.model_values, cell.algorithm_values) for cell in self._cells]
         keys = list(dict.fromkeys(key for values in varied for key in values))
         heads = [
             [cell.model, cell.algorithm, cell.budget, *(_flat(values.get(key)) for key in keys)]
@@ -137,6 +133,12 @@ class Store:
         rows = ([row_number(cell, run, len(heads)), *heads[cell], run, *rest] for cell, run, *rest in stored)
         with replacing(self._folder / TABLE) as draft:
             write_csv(["row", "model", "algorithm", "budget", *keys, *COLUMNS], rows, draft)
+
+
+def varied_columns(model_values: dict[str, Any], algorithm_values: dict[str, Any]) -> dict[str, Any]:
+    """A cell's varied values by their headings in a CSV file, such as `model.n`."""
+    parts = {"model": model_values, "algorithm": algorithm_values}
+    return {f"{part}.{key}": value for part, values in parts.items() for key, value in values.items()}
 
 
 def row_number(cell: int, run: int, cells: int) -> int:

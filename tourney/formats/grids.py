@@ -58,10 +58,6 @@ def _json(path: Path) -> Rows:
     return _records(path, list(enumerate(data, 1)))
 
 
-def _json_lines(path: Path) -> Rows:
-    return _records(path, read_json_lines(path))
-
-
 def _records(path: Path, records: list[tuple[int, Any]]) -> Rows:
     """A header of all the objects' keys, which is empty if the records are lists, then each at its number."""
     keys = list({key: None for _, record in records if isinstance(record, dict) for key in record})
@@ -88,16 +84,12 @@ def _leaderbot(path: Path, data: dict[str, Any]) -> Rows:
     return [header[: max(map(len, pairs), default=None)], *pairs]
 
 
-def _pgn(path: Path) -> Rows:
-    return [*pgn_rows(read_text(path))]
-
-
-GRIDS: dict[str, Callable[[Path], Rows]] = {
+GRIDS: dict[str, Callable[[Path], Sequence[Sequence[Any]]]] = {
     **dict.fromkeys(SPREADSHEETS, _sheet),
-    **dict.fromkeys(JSON_LINES, _json_lines),
+    **dict.fromkeys(JSON_LINES, lambda path: _records(path, read_json_lines(path))),
     ".json": _json,
     ".parquet": _parquet,
-    ".pgn": _pgn,
+    ".pgn": lambda path: pgn_rows(read_text(path)),
 }
 _UNITS = {**dict.fromkeys(JSON_LINES, "Line"), ".json": "Entry", ".parquet": "Row", ".pgn": "Game"}
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
 
+SIDES = ("left", "right", "tie")
+"""Who won a duel, in the order of a tally's wins, losses and ties."""
 Match = tuple[str, str, str]
-"""Two names, and "left", "right" or "tie"."""
+"""Two names, and one of SIDES."""
 
 
 @dataclass(frozen=True)

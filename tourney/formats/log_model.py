@@ -79,12 +79,7 @@ def read_log_model(
     items = _most_played(tally, k) if names is None else _named(log.names, names)
     # The spread is learned, or an unbeaten item would be certain to beat everyone it never met.
     scores = bradley_terry(tally).scores
-    places = np.full(tally.n, -1)
-    places[items] = np.arange(len(items))
-    a, b = places[tally.a], places[tally.b]
-    kept = (a >= 0) & (b >= 0)
-    among = Tally(len(items), *(column[kept] for column in (a, b, tally.wins, tally.losses, tally.ties)))
-    return LogModel(among, scores[items], [log.names[item] for item in items])
+    return LogModel(tally.among(items), scores[items], [log.names[item] for item in items])
 
 
 def _most_played(tally: Tally, k: int | None) -> Ints:

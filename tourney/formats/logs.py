@@ -17,7 +17,7 @@ from tourney.errors import InputError, suggest
 from tourney.formats.columns import Columns, read_columns
 from tourney.formats.files import extension, file_error
 from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
-from tourney.formats.log import Log, Match
+from tourney.formats.log import SIDES, Log, Match
 from tourney.formats.outcomes import RowState, define_duels
 from tourney.formats.writers import name_from_cell
 from tourney.stats.arrays import Bools, Ints
@@ -32,7 +32,6 @@ __all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log"]
 
 MOST_ITEMS = 100_000
 _BATCH = 50_000
-_WINNERS = ("left", "right", "tie")
 _SKIPPED = {
     RowState.NO_NAME: "a name is missing",
     RowState.NO_RESULT: "no result",
@@ -85,8 +84,7 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
     played = np.zeros(len(names), dtype=bool)  # a name that is only in skipped rows is no item
     played[tally.a] = played[tally.b] = True
     if not played.all():
-        renumbered = np.cumsum(played) - 1
-        tally = replace(tally, n=int(played.sum()), a=renumbered[tally.a], b=renumbered[tally.b])
+        tally = tally.among(np.flatnonzero(played))
     return Log(
         [name for name, kept in zip(names, played, strict=True) if kept],
         tally,
@@ -181,7 +179,7 @@ def _rows_in_order(database: "DuckDBPyConnection") -> Iterator[Sequence[int]]:
 def _single_duels(names: list[str], rows: Iterable[Sequence[int]]) -> Iterator[list[Match]]:
     """A row is a, b, a result and how many duels had it."""
     duels = chain.from_iterable(
-        repeat((names[a], names[b], _WINNERS[result]), count) for a, b, result, count in rows
+        repeat((names[a], names[b], SIDES[result]), count) for a, b, result, count in rows
     )
     while batch := list(islice(duels, _BATCH)):
         yield batch

@@ -54,6 +54,11 @@ class Tally:
     def columns(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         return self.a, self.b, self.wins, self.losses, self.ties
 
+    @property
+    def total(self) -> int:
+        """The number of duels."""
+        return int(self.wins.sum() + self.losses.sum() + self.ties.sum())
+
     def take(self, rows: slice | Ints | Bools) -> "Tally":
         return Tally(self.n, *(column[rows] for column in self.columns))
 

@@ -25,6 +25,8 @@ _ROUNDING = 0.01 + NOISE  # two cells printed to two decimals can miss a sum of 
 
 
 class HasMatrix(Protocol):
+    """A model, as far as this package knows one."""
+
     def matrix(self) -> Floats: ...
 
 
