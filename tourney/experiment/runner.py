@@ -49,12 +49,9 @@ class _Queue:
     def finish(self, runs: int, seconds: float) -> None:
         self.unfinished -= runs
         self._timed += runs
-        run_seconds = max(seconds / runs, 1e-6)
-        self.run_seconds = (
-            run_seconds
-            if self.run_seconds is None
-            else self.run_seconds + (run_seconds - self.run_seconds) * runs / self._timed
-        )
+        latest = max(seconds / runs, 1e-6)
+        mean = self.run_seconds
+        self.run_seconds = latest if mean is None else mean + (latest - mean) * runs / self._timed
 
 
 class Runner:
@@ -90,8 +87,8 @@ class Runner:
 
     def _work_left(self) -> float:
         """In seconds of one worker. A cell not yet timed counts as an average one."""
-        paces = [queue.run_seconds for queue in self._queues if queue.run_seconds]
-        usual = sum(paces) / max(len(paces), 1)
+        timed = [queue.run_seconds for queue in self._queues if queue.run_seconds]
+        usual = sum(timed) / max(len(timed), 1)
         return sum(queue.unfinished * (queue.run_seconds or usual) for queue in self._queues)
 
     def _next_cell(self) -> int | None:
