@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, fields
 from functools import cached_property
 from itertools import chain, repeat
 from pathlib import Path
@@ -14,7 +15,11 @@ from tourney.core.log import SCORES, MatchLog
 from tourney.errors import InputError, suggest
 from tourney.formats import writers
 from tourney.formats.files import file_error
+from tourney.formats.log import SIDES
+from tourney.reports.document import paragraphs
+from tourney.reports.markdown import write_markdown
 from tourney.reports.picture import write_picture
+from tourney.reports.standings import standings_table
 from tourney.results.standings import Row
 from tourney.stats.tally import Tally
 from tourney.storage.reading import Recording, is_journal, read_recording
@@ -34,8 +39,9 @@ MOST_EDGES = 1_000_000
 
 _DUELS = ("left", "right", "winner", "case", "reason")
 _COUNTS = ("model_a", "model_b", "wins_a", "wins_b", "ties")
-_SIDES = ("left", "right", "tie")
 _SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
+_ROW_WRITERS = {".csv": writers.write_csv, ".jsonl": writers.write_json_lines}
+_INTERVALS = "Each score is shown with its 95% interval."
 _NO_SIGNAL = "No signal: these duels cannot be told from coin tosses."
 
 
@@ -150,11 +156,9 @@ def _write_standings(
     if suffix in (".png", ".svg"):
         return notes + write_picture(rows, notes, unsettled, path, suffix[1:])
     if suffix == ".md":
-        writers.write_markdown(rows, notes, unsettled, path)
+        write_markdown([*standings_table(rows, unsettled), *paragraphs([_INTERVALS, *notes])], path)
     else:
-        (writers.write_csv if suffix == ".csv" else writers.write_json_lines)(
-            *writers.standings_table(rows), path
-        )
+        _ROW_WRITERS[suffix]([field.name for field in fields(Row)], map(astuple, rows), path)
     return notes
 
 
@@ -170,40 +174,38 @@ def _write_graph(data: _Source, path: Path) -> list[str]:
             f"The graph would have {len(tally.a):,} edges, and the limit is {MOST_EDGES:,}. Export to .csv."
         )
     matches = MatchLog(tally.n)
-    matches.add_many(tally.a, tally.b, tally.wins, tally.losses, tally.ties)
+    matches.add_many(*tally.columns)
     writers.write_graphml(matches.graph(names), path)
     return notes
 
 
 def _write_matches(data: _Source, path: Path, suffix: str) -> list[str]:
-    write = writers.write_csv if suffix == ".csv" else writers.write_json_lines
+    write = _ROW_WRITERS[suffix]
     header = _DUELS[:3] if suffix == ".csv" else _DUELS
     names, tally = data.totals()
-    duels = int(tally.wins.sum() + tally.losses.sum() + tally.ties.sum())
-    if duels > MOST_DUELS and not data.seated:
+    if tally.total > MOST_DUELS and not data.seated:
         write(_COUNTS, _named(names, tally.by_pair()), path)
-        return [f"There are {duels:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
+        return [f"There are {tally.total:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
     write(header, data.duels() if data.seated else _alternated(data.duels()), path)
     return [] if data.seated else ["The source records no seats, so the winner is left and right by turns."]
 
 
 def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
     for a, b, *counts in _named(names, tally):
-        for side, count in zip(_SIDES, counts, strict=True):
+        for side, count in zip(SIDES, counts, strict=True):
             yield from repeat((a, b, side), count)
 
 
 def _asked(names: Sequence[str], calls: Sequence[Duel]) -> Iterator[Sequence[Any]]:
     has_cases = any(call.case for call in calls)
     for call in calls:
-        side, case = _SIDES[SCORES.index(call.score)], call.case if has_cases else None
+        side, case = SIDES[SCORES.index(call.score)], call.case if has_cases else None
         yield names[call.first], names[call.second], side, case, call.reason or None
 
 
 def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
     for _, block in tally.blocks():
-        columns = (block.a, block.b, block.wins, block.losses, block.ties)
-        for a, b, *counts in zip(*(column.tolist() for column in columns), strict=True):
+        for a, b, *counts in zip(*(column.tolist() for column in block.columns), strict=True):
             yield names[a], names[b], *counts
 
 

@@ -7,12 +7,16 @@ from pathlib import Path
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
 
+SIDES = ("left", "right", "tie")
+"""Who won a duel, in the order of a tally's wins, losses and ties."""
 Match = tuple[str, str, str]
-"""Two names, and "left", "right" or "tie"."""
+"""Two names, and one of SIDES."""
 
 
 @dataclass(frozen=True)
 class Log:
+    """What every reader of matches returns, and what a fit starts from. It holds no scores."""
+
     names: list[str]
     tally: Tally
     """One row for each ordered pair, ground and case. `a` had the first seat."""
