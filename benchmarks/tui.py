@@ -39,7 +39,7 @@ async def _child(algorithm, seconds, duels):
     tournament = _tournament(algorithm)
     if duels:
         from tourney.tui.app import TourneyApp
-        from tourney.tui.run import RunScreen
+        from tourney.tui.screens.run import RunScreen
         from tourney.tui.sources import LiveSource
 
         source = LiveSource(lambda _: tournament, "benchmark")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tourney.scenario import load
 from tourney.tui.app import TourneyApp
-from tourney.tui.run import RunScreen
+from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource
 
 SCENARIO, STEPS, SIZE = "cup", 10, (160, 48)

@@ -7,8 +7,9 @@ import pytest
 import tourney
 from tourney.core.judge import Answer
 from tourney.judges.person import Person
-from tourney.tui import ask, presses
-from tourney.tui.ask import AskApp
+from tourney.tui.screens import ask
+from tourney.tui.screens.ask import AskApp
+from tourney.tui.widgets import key_repeat as presses
 
 pytestmark = pytest.mark.asyncio
 

@@ -4,7 +4,7 @@ import pytest
 
 import tourney
 from tourney.core.judge import Answer, Judge, Verdict
-from tourney.tui.cards import caption, proposed_first
+from tourney.tui.widgets.cards import caption, proposed_first
 
 
 def test_a_name_is_shown_only_if_it_adds_to_the_text():

@@ -12,11 +12,11 @@ from tourney.models import BradleyTerry
 from tourney.storage.locations import Launch, journal_folder, recall, remember
 from tourney.tui import recent
 from tourney.tui.app import TourneyApp
-from tourney.tui.export import ExportDialog
-from tourney.tui.form import FormScreen, Rivals
-from tourney.tui.home import HomeScreen
-from tourney.tui.race import RaceScreen
-from tourney.tui.run import RunScreen
+from tourney.tui.screens.export_dialog import ExportDialog
+from tourney.tui.screens.form import FormScreen, Rivals
+from tourney.tui.screens.home import HomeScreen
+from tourney.tui.screens.race import RaceScreen
+from tourney.tui.screens.run import RunScreen
 
 pytestmark = pytest.mark.asyncio
 

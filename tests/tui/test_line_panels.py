@@ -16,13 +16,13 @@ from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
 from tourney.results.snapshot import Snapshot
 from tourney.stats.rules import Band
-from tourney.tui.details import ItemDetails, MatchDetails
-from tourney.tui.feed import Feed
 from tourney.tui.frame import Frame
-from tourney.tui.heatmap import HeatMap
-from tourney.tui.rankings import Rankings
-from tourney.tui.timeline import Timeline
-from tourney.tui.walk import WalkView
+from tourney.tui.panels.evidence import WalkView
+from tourney.tui.panels.heatmap import HeatMap
+from tourney.tui.panels.matches import Feed
+from tourney.tui.panels.rankings import Rankings
+from tourney.tui.panels.timeline import Timeline
+from tourney.tui.screens.details import ItemDetails, MatchDetails
 
 pytestmark = pytest.mark.asyncio
 

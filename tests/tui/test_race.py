@@ -4,8 +4,8 @@ import tourney
 from tests.tui.support import matches_snapshot, sees, until
 from tourney.models import BradleyTerry
 from tourney.tui.app import TourneyApp
-from tourney.tui.lanes import Race
-from tourney.tui.race import LaneView, RaceScreen
+from tourney.tui.racing import Race
+from tourney.tui.screens.race import LaneView, RaceScreen
 
 pytestmark = pytest.mark.asyncio
 

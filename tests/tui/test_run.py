@@ -13,11 +13,11 @@ from tourney.models import BradleyTerry
 from tourney.scenario import load
 from tourney.tui import sources
 from tourney.tui.app import TourneyApp
-from tourney.tui.details import ItemDetails
-from tourney.tui.export import ExportDialog
-from tourney.tui.panels import Panels
-from tourney.tui.rankings import Rankings
-from tourney.tui.run import RunScreen
+from tourney.tui.panels.layout import Panels
+from tourney.tui.panels.rankings import Rankings
+from tourney.tui.screens.details import ItemDetails
+from tourney.tui.screens.export_dialog import ExportDialog
+from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource, ReplaySource
 
 pytestmark = pytest.mark.asyncio

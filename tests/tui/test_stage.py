@@ -11,8 +11,8 @@ from tourney import Tournament
 from tourney.core.events import Eliminated
 from tourney.models import BradleyTerry
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
+from tourney.tui.panels.stage import Stage
 from tourney.tui.scenes.bracket import Bracket
-from tourney.tui.stage import Stage
 
 pytestmark = pytest.mark.asyncio
 

@@ -14,8 +14,8 @@ from tourney.errors import TourneyError
 from tourney.scenario import Scenario
 from tourney.text import printable
 from tourney.tui.app import TourneyApp
-from tourney.tui.ask import AskApp
-from tourney.tui.run import RunScreen
+from tourney.tui.screens.ask import AskApp
+from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource, ReplaySource
 
 
@@ -35,7 +35,7 @@ def replay(journal: Path, *, paused: bool) -> Exit:
 
 
 def home() -> Exit:
-    from tourney.tui.home import HomeScreen
+    from tourney.tui.screens.home import HomeScreen
 
     result = asyncio.run(_show(TourneyApp(HomeScreen())))
     for line in result.summary() if result else ():

@@ -10,8 +10,8 @@ from textual.screen import Screen
 
 from tourney.api.result import Result
 from tourney.errors import TourneyError
-from tourney.tui.help import HelpScreen, actions
-from tourney.tui.run import RunScreen
+from tourney.tui.screens.help import HelpScreen, actions
+from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource
 
 _QUIT = "Quit, and print the best answer so far"

@@ -15,8 +15,8 @@ from tourney.core.events import (
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
-from tourney.tui.line_panel import Line, record, short
-from tourney.tui.row_list import RowList
+from tourney.tui.widgets.line_panel import Line, record, short
+from tourney.tui.widgets.row_list import RowList
 
 _TOLD = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
 _ONE_LINE_WIDTH = 72

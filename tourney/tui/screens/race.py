@@ -18,11 +18,11 @@ from textual.widgets import Footer, Static
 from tourney.api.tournament import Tournament
 from tourney.errors import TourneyError
 from tourney.text import counted, printable
-from tourney.tui.details import ItemDetails
-from tourney.tui.dialogs import ErrorDialog
 from tourney.tui.frame import Frame, ItemChosen
-from tourney.tui.lanes import Lane, Race
-from tourney.tui.rankings import Rankings
+from tourney.tui.panels.rankings import Rankings
+from tourney.tui.racing import Lane, Race
+from tourney.tui.screens.details import ItemDetails
+from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import PACES
 
 Entrants = Callable[[int | None], Sequence[tuple[str, Tournament]]]

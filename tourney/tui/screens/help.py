@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
-from tourney.tui.dialogs import Dialog
+from tourney.tui.screens.dialogs import Dialog
 
 MOVING = (
     ("tab shift+tab", "Focus the next or the previous panel"),

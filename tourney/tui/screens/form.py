@@ -20,9 +20,9 @@ from tourney.errors import TourneyError
 from tourney.formats import model_kinds
 from tourney.scenario import Document
 from tourney.scenario.checks import checked
-from tourney.tui.dialogs import ErrorDialog
-from tourney.tui.menu import Menu
-from tourney.tui.starts import race_screen, watch_screen
+from tourney.tui.screens.dialogs import ErrorDialog
+from tourney.tui.screens.launch import race_screen, watch_screen
+from tourney.tui.widgets.menu import Menu
 
 _AUTOMATIC = "automatic"
 

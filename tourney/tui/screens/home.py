@@ -16,9 +16,9 @@ from textual.widgets import Footer, OptionList, Static
 
 from tourney.errors import InputError, TourneyError
 from tourney.text import printable
-from tourney.tui.confirm import Confirm
-from tourney.tui.dialogs import ErrorDialog
-from tourney.tui.menu import Menu
+from tourney.tui.screens.confirm import Confirm
+from tourney.tui.screens.dialogs import ErrorDialog
+from tourney.tui.widgets.menu import Menu
 
 if TYPE_CHECKING:
     from tourney.tui.recent import Recent
@@ -157,9 +157,9 @@ class HomeScreen(Screen[None]):
 
     async def _watch(self, listed: Listed) -> None:
         from tourney.scenario import cells, is_experiment, read_document
-        from tourney.tui.ask import AskScreen
-        from tourney.tui.experiment import ExperimentScreen
-        from tourney.tui.starts import hazards, watch_screen
+        from tourney.tui.screens.ask import AskScreen
+        from tourney.tui.screens.experiment import ExperimentScreen
+        from tourney.tui.screens.launch import hazards, watch_screen
 
         path, document = read_document(listed.path)  # once, so that what is agreed to is what runs
         if listed.local and (found := hazards(document)):
@@ -183,7 +183,7 @@ class HomeScreen(Screen[None]):
             raise screen.sitting.failure
 
     async def _replay(self, path: Path) -> None:
-        from tourney.tui.run import RunScreen
+        from tourney.tui.screens.run import RunScreen
         from tourney.tui.sources import ReplaySource
 
         self.app.push_screen(RunScreen(await asyncio.to_thread(ReplaySource, path)))
@@ -211,13 +211,13 @@ class HomeScreen(Screen[None]):
             self._attempt(lambda: self._resume(journal))
 
     def action_export(self) -> None:
-        from tourney.tui.export import ExportDialog
+        from tourney.tui.screens.export_dialog import ExportDialog
 
         if journal := self._journal:
             self.app.push_screen(ExportDialog(journal.path))
 
     def action_form(self) -> None:
-        from tourney.tui.form import FormScreen
+        from tourney.tui.screens.form import FormScreen
 
         self.app.push_screen(FormScreen())
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from rich.cells import cell_len
 
 from tourney.tui.frame import Frame, MatchChosen
-from tourney.tui.line_panel import Line, fit, short
-from tourney.tui.row_list import RowList
+from tourney.tui.widgets.line_panel import Line, fit, short
+from tourney.tui.widgets.row_list import RowList
 
 _WIDEST_NAME = 28
 

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
-from tourney.tui.line_panel import Line, LinePanel, fit, record, short
+from tourney.tui.widgets.line_panel import Line, LinePanel, fit, record, short
 
 _CELL = 4
 _POOL = 1024  # leaders whose duels are counted, so that a change of order needs no recount

@@ -10,7 +10,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from tourney.tui.frame import Frame
-from tourney.tui.line_panel import Line, LinePanel
+from tourney.tui.widgets.line_panel import Line, LinePanel
 
 _WHEEL_ROWS = 3
 

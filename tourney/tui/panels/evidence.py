@@ -14,9 +14,9 @@ from tourney.results.snapshot import Snapshot
 from tourney.results.walks import Walk
 from tourney.stats.arrays import Ints
 from tourney.text import counted
-from tourney.tui.braille import Curve, plot
 from tourney.tui.frame import Frame, MatchChosen
-from tourney.tui.line_panel import Line, LinePanel, record, short
+from tourney.tui.widgets.braille import Curve, plot
+from tourney.tui.widgets.line_panel import Line, LinePanel, record, short
 
 _NOTICES_BACK = 2_000
 _MATCHES_BACK = 20_000

@@ -9,12 +9,12 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from tourney.errors import TourneyError
-from tourney.tui.details import ItemDetails, MatchDetails
-from tourney.tui.dialogs import ErrorDialog
 from tourney.tui.frame import ItemChosen, MatchChosen
-from tourney.tui.panels import STAGE, TITLES, Panels
+from tourney.tui.panels.layout import STAGE, TITLES, Panels
+from tourney.tui.screens.details import ItemDetails, MatchDetails
+from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import LiveSource, ReplaySource, Source
-from tourney.tui.status import Status, Summary, Tabs
+from tourney.tui.widgets.status import Status, Summary, Tabs
 
 REDRAW_SECONDS = 1 / 22
 
@@ -204,7 +204,7 @@ class RunScreen(Screen[None]):
             self._start()
 
     def action_export(self) -> None:
-        from tourney.tui.export import ExportDialog
+        from tourney.tui.screens.export_dialog import ExportDialog
 
         if self._replay:
             self.app.push_screen(ExportDialog(self._replay.journal))

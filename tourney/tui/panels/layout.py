@@ -6,13 +6,13 @@ from textual.containers import Container
 from textual.events import DescendantFocus, Resize
 from textual.message import Message
 
-from tourney.tui.feed import Feed
 from tourney.tui.frame import Frame
-from tourney.tui.heatmap import HeatMap
-from tourney.tui.rankings import Rankings
-from tourney.tui.stage import Stage
-from tourney.tui.timeline import Timeline
-from tourney.tui.walk import WalkView
+from tourney.tui.panels.evidence import WalkView
+from tourney.tui.panels.heatmap import HeatMap
+from tourney.tui.panels.matches import Feed
+from tourney.tui.panels.rankings import Rankings
+from tourney.tui.panels.stage import Stage
+from tourney.tui.panels.timeline import Timeline
 
 Panel: TypeAlias = Stage | Rankings | Timeline | WalkView | HeatMap | Feed
 

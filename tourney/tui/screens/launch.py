@@ -16,9 +16,9 @@ from tourney.judges.person import Person
 from tourney.scenario import Document, Origin, assemble
 from tourney.scenario.checks import naming
 from tourney.storage.locations import Launch, remember
-from tourney.tui.ask import AskScreen
-from tourney.tui.race import FEWEST, MOST, RaceScreen
-from tourney.tui.run import RunScreen
+from tourney.tui.screens.ask import AskScreen
+from tourney.tui.screens.race import FEWEST, MOST, RaceScreen
+from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource
 
 

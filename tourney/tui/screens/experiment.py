@@ -17,10 +17,10 @@ from tourney.scenario import Cell
 from tourney.scenario.checks import spelt
 from tourney.scenario.expect import describe
 from tourney.text import printable
-from tourney.tui.dialogs import ErrorDialog
-from tourney.tui.menu import Menu
-from tourney.tui.race import MOST
-from tourney.tui.starts import race_screen, watch_screen
+from tourney.tui.screens.dialogs import ErrorDialog
+from tourney.tui.screens.launch import race_screen, watch_screen
+from tourney.tui.screens.race import MOST
+from tourney.tui.widgets.menu import Menu
 
 
 class ExperimentScreen(Screen[None]):

@@ -22,9 +22,19 @@ from tourney.core.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person
 from tourney.text import counted, printable
-from tourney.tui.cards import SAVED, AskHelp, Card, Choice, as_text, caption, is_short, order, proposed_first
-from tourney.tui.presses import Presses
-from tourney.tui.sitting import Sitting
+from tourney.tui.rating import Sitting
+from tourney.tui.widgets.cards import (
+    SAVED,
+    AskHelp,
+    Card,
+    Choice,
+    as_text,
+    caption,
+    is_short,
+    order,
+    proposed_first,
+)
+from tourney.tui.widgets.key_repeat import Presses
 
 SETTLE_SECONDS = 0.25  # nobody reads a question faster, so an earlier key was meant for the last one
 

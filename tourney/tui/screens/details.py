@@ -15,10 +15,10 @@ from tourney.core.duel import Duel
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame
-from tourney.tui.line_panel import Line, LinePanel, fit
-from tourney.tui.row_list import RowList
-from tourney.tui.statuses import Statuses
-from tourney.tui.walk import Chart, WalkView, match_chart
+from tourney.tui.panels.evidence import Chart, WalkView, match_chart
+from tourney.tui.panels.item_states import Statuses
+from tourney.tui.widgets.line_panel import Line, LinePanel, fit
+from tourney.tui.widgets.row_list import RowList
 
 
 class Details(ModalScreen[None]):

@@ -17,8 +17,8 @@ from tourney.api.exporting import FORMATS, export
 from tourney.api.result import Result
 from tourney.errors import TourneyError
 from tourney.text import printable
-from tourney.tui.confirm import Confirm
-from tourney.tui.menu import Menu
+from tourney.tui.screens.confirm import Confirm
+from tourney.tui.widgets.menu import Menu
 
 _KINDS = {
     ".csv": "for a spreadsheet",
