@@ -9,7 +9,7 @@ from tourney.core.judge import Answer
 from tourney.judges.person import Person
 from tourney.tui.screens import ask
 from tourney.tui.screens.ask import AskApp
-from tourney.tui.widgets import key_repeat as presses
+from tourney.tui.widgets import key_repeat
 
 pytestmark = pytest.mark.asyncio
 
@@ -19,12 +19,12 @@ FILMS = [f"film {number:03}" for number in range(9)]
 @pytest.fixture(autouse=True)
 def quick_fingers(monkeypatch):
     monkeypatch.setattr(ask, "SETTLE_SECONDS", 0)
-    monkeypatch.setattr(presses, "HOLD_SECONDS", 0)
+    monkeypatch.setattr(key_repeat, "HOLD_SECONDS", 0)
 
 
 class User:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.sitting = app, pilot, app.asking.sitting
+        self.app, self.pilot, self.session = app, pilot, app.asking.session
 
     @property
     def screen(self):
@@ -46,8 +46,8 @@ class User:
         asking = self.app.asking
         await self.until(
             lambda: (
-                self.sitting.question is asking._shown is not None
-                or (self.app.result and asking.has_class("ended") and not self.sitting._wanted.is_set())
+                self.session.question is asking._shown is not None
+                or (self.app.result and asking.has_class("ended") and not self.session._interrupted.is_set())
             )
         )
 
@@ -150,13 +150,13 @@ async def test_a_key_pressed_before_the_question_could_be_read_is_ignored(sit, m
 
 
 async def test_a_held_key_acts_once_and_a_tapped_one_each_time(monkeypatch):
-    monkeypatch.setattr(presses, "HOLD_SECONDS", 0.8)
+    monkeypatch.setattr(key_repeat, "HOLD_SECONDS", 0.8)
     for times, expected in ([0, 0.5, 0.53, 0.56, 0.59], 1), ([0, 0.05], 1), ([0, 0.4, 0.8], 3):
-        keys, acts = presses.Presses(), []
-        monkeypatch.setattr(presses, "monotonic", iter(times).__next__)
+        keys, acts = key_repeat.KeyRepeatFilter(), []
+        monkeypatch.setattr(key_repeat, "monotonic", iter(times).__next__)
         for _ in times:
             keys.press("left", lambda acts=acts: acts.append(1))
-        await asyncio.sleep(presses.REPEAT_SECONDS + 0.01)
+        await asyncio.sleep(key_repeat.REPEAT_SECONDS + 0.01)
         assert len(acts) == expected
 
 

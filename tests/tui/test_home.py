@@ -105,7 +105,7 @@ async def test_a_journal_replays_and_resumes_only_after_a_yes(monkeypatch):
     await played(journal=journal)
     launch, launched = Launch(("rank", "my films.txt"), Path.cwd()), []
     remember(journal, launch)
-    monkeypatch.setattr(recent, "become", launched.append)
+    monkeypatch.setattr(recent, "exec_launch", launched.append)
     monkeypatch.setattr(TourneyApp, "suspend", lambda _: nullcontext())
     async with opened(HomeScreen(), "tourney rank 'my films.txt'") as (app, press):
         await press("2", "enter")
@@ -151,7 +151,7 @@ async def test_the_form_checks_its_fields_then_watches_or_races():
         form.query_one(Rivals).focus()
         await press("j", "space", "j", "space", "ctrl+r")
         await until(lambda: isinstance(app.screen, RaceScreen))
-        assert [(lane.label, lane.tournament.goal) for lane in app.screen.race.lanes] == [
+        assert [(entrant.label, entrant.tournament.goal) for entrant in app.screen.race.entrants] == [
             ("bayesian", "top"),
             ("blind", "top"),
         ]

@@ -1,4 +1,4 @@
-"""The rankings, timeline, walk, heat map, feed and detail dialogs, on runs written out by hand."""
+"""The rankings, timeline, evidence, heat map, match list and detail dialogs, on runs written out by hand."""
 
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -17,9 +17,9 @@ from tourney.core.log import MatchLog
 from tourney.results.snapshot import Snapshot
 from tourney.stats.rules import Band
 from tourney.tui.frame import Frame
-from tourney.tui.panels.evidence import WalkView
+from tourney.tui.panels.evidence import Evidence
 from tourney.tui.panels.heatmap import HeatMap
-from tourney.tui.panels.matches import Feed
+from tourney.tui.panels.matches import MatchList
 from tourney.tui.panels.rankings import Rankings
 from tourney.tui.panels.timeline import Timeline
 from tourney.tui.screens.details import ItemDetails, MatchDetails
@@ -63,7 +63,7 @@ def frame_of(log, names=NAMES, *, fitted=True, truth=None, **changes):
     return Frame(now, "mine", "best", now.standings() if fitted else None, truth)
 
 
-def story():
+def short_run():
     log = MatchLog(5)
     for row in [(1, 2, 30, 10, 0), (3, 1, 12, 25, 3), (4, 2, 9, 9, 0), (1, 0, 14, 36, 0)]:
         log.add(*row)
@@ -95,9 +95,9 @@ def line_with(app, word):
     return next(line for line in text_of(app).splitlines() if word in line)
 
 
-@pytest.mark.parametrize("kind", [Rankings, Timeline, WalkView, HeatMap, Feed])
+@pytest.mark.parametrize("kind", [Rankings, Timeline, Evidence, HeatMap, MatchList])
 async def test_a_panel_matches_its_snapshot_and_survives_any_size(kind):
-    frame = frame_of(story(), anchor=0, truth=np.arange(1, 6))
+    frame = frame_of(short_run(), anchor=0, truth=np.arange(1, 6))
     async with showing(kind(), frame, (80, 12)) as (app, pilot):
         await matches_snapshot(app, f"panel_{kind.__name__.lower()}")
         assert "\x1b" not in text_of(app)
@@ -110,7 +110,7 @@ async def test_a_panel_matches_its_snapshot_and_survives_any_size(kind):
 
 
 async def test_rankings_drop_columns_but_keep_names_and_the_truth():
-    async with showing(Rankings(), frame_of(story(), truth=np.arange(1, 6)), (36, 9)) as (app, pilot):
+    async with showing(Rankings(), frame_of(short_run(), truth=np.arange(1, 6)), (36, 9)) as (app, pilot):
         await sees(app, "alder", "True", "Best")
         assert "Status" not in text_of(app)
         await pilot.resize_terminal(120, 9)
@@ -118,7 +118,7 @@ async def test_rankings_drop_columns_but_keep_names_and_the_truth():
 
 
 async def test_a_phase_a_restart_and_a_seek_back_undo_eliminations():
-    log = story()
+    log = short_run()
     async with showing(Rankings(), frame_of(log), (100, 9)) as (app, _):
         await until(lambda: "out" in line_with(app, "red"))
         log.notices.append(events.PhaseBegun("again", (2,)))
@@ -132,7 +132,7 @@ async def test_a_phase_a_restart_and_a_seek_back_undo_eliminations():
 
 
 async def test_rankings_show_movement_and_leave_the_cursor_alone():
-    log = story()
+    log = short_run()
     async with showing(Rankings(), frame_of(log), (100, 9)) as (app, pilot):
         await pilot.press("j")
         log.add(1, 0, 500, 0, 0)
@@ -150,10 +150,10 @@ async def test_find_takes_the_keys_that_would_move():
         await until(lambda: app.chosen == [("item", 999)])
 
 
-async def test_the_feed_stops_following_on_scrolling_back_and_resumes():
+async def test_the_match_list_stops_following_on_scrolling_back_and_resumes():
     log = MatchLog(5)
     log.add_many(*np.tile([0, 4, 1, 0, 0], (100_000, 1)).T)
-    async with showing(Feed(), frame_of(log, fitted=False)) as (app, pilot):
+    async with showing(MatchList(), frame_of(log, fitted=False)) as (app, pilot):
         await pilot.press("k")
         log.add(1, 0, 7, 3, 0)
         app.panel.show(frame_of(log, fitted=False))
@@ -165,20 +165,20 @@ async def test_the_feed_stops_following_on_scrolling_back_and_resumes():
         log.add(1, 0, 7, 3, 0)
         app.panel.show(frame_of(log, fitted=False))
         await sees(app, "100,002")
-        await pilot.double_click(Feed, offset=(9, 1))
+        await pilot.double_click(MatchList, offset=(9, 1))
         await until(lambda: app.chosen[-1] == ("match", 99_992))
 
 
 async def test_a_narrow_timeline_keeps_the_evidence_and_opens_the_deciding_match():
-    async with showing(Timeline(), frame_of(story()), (52, 12)) as (app, pilot):
+    async with showing(Timeline(), frame_of(short_run()), (52, 12)) as (app, pilot):
         await sees(app, "alder unseats a[/b]", "won its match (last match 36-14)")
         await pilot.press("enter")
         await until(lambda: app.chosen == [("match", 3)])
 
 
-async def test_the_walk_suits_the_run():
+async def test_the_evidence_suits_the_run():
     log = judged()
-    async with showing(WalkView(), frame_of(log)) as (app, _):
+    async with showing(Evidence(), frame_of(log)) as (app, _):
         await sees(app, "alder 6-1-1 a[/b]", "where it stops", "duel 8")
         app.panel.show(frame_of(log, playing=[(4, 0, 5, 2)]))
         await sees(app, "elm 5-2 alder", "in play")
@@ -191,7 +191,7 @@ async def test_the_walk_suits_the_run():
 
 
 async def test_the_heat_map_tells_level_from_never_played():
-    async with showing(HeatMap(), frame_of(story(), fitted=False)) as (app, pilot):
+    async with showing(HeatMap(), frame_of(short_run(), fitted=False)) as (app, pilot):
         await sees(app, "alder 36-14 a[/b]")
         assert line_with(app, "5 elm").split()[3:8] == ["·", "·", "50", "·", "╲"]
         await pilot.press("G", "enter")
@@ -212,8 +212,8 @@ async def test_a_hidden_heat_map_waits_and_then_counts_a_long_run():
 
 
 async def test_an_item_leads_to_its_matches():
-    frame = frame_of(story())
-    async with showing(Feed(), frame, (80, 24)) as (app, pilot):
+    frame = frame_of(short_run())
+    async with showing(MatchList(), frame, (80, 24)) as (app, pilot):
         await app.push_screen(ItemDetails(frame, 1))
         await matches_snapshot(app, "details_item")
         await pilot.press("enter")
@@ -224,7 +224,7 @@ async def test_an_item_leads_to_its_matches():
 
 async def test_a_match_shows_seats_cases_and_whole_reasons():
     frame = frame_of(judged())
-    async with showing(Feed(), frame, (80, 24)) as (app, pilot):
+    async with showing(MatchList(), frame, (80, 24)) as (app, pilot):
         await app.push_screen(MatchDetails(frame, 0))
         await matches_snapshot(app, "details_match")
         await pilot.press("G")

@@ -13,7 +13,7 @@ from tourney.models import BradleyTerry
 from tourney.scenario import load
 from tourney.tui import sources
 from tourney.tui.app import TourneyApp
-from tourney.tui.panels.layout import Panels
+from tourney.tui.panels.layout import PanelLayout
 from tourney.tui.panels.rankings import Rankings
 from tourney.tui.screens.details import ItemDetails
 from tourney.tui.screens.export_dialog import ExportDialog
@@ -40,7 +40,7 @@ async def watching(source, size=(80, 24)):
 
 
 def in_view(app):
-    return [digit for digit, panel in enumerate(app.screen.query_one(Panels).panels, 1) if panel.display]
+    return [digit for digit, panel in enumerate(app.screen.query_one(PanelLayout).panels, 1) if panel.display]
 
 
 @pytest.mark.parametrize("name", ["quickstart", "cup"])
@@ -86,7 +86,7 @@ async def test_digits_maximising_the_mouse_and_resizing_choose_the_panels():
         await pilot.resize_terminal(160, 48)
         await until(lambda: len(in_view(app)) == 6)
         await pilot.press("tab")
-        await until(lambda: app.screen.query_one(Panels).chosen == 3)
+        await until(lambda: app.screen.query_one(PanelLayout).chosen == 3)
 
 
 async def test_help_the_palette_and_details_open_and_close():

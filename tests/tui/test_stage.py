@@ -98,7 +98,7 @@ async def test_a_bracket_joins_those_who_met_and_leads_to_their_winner(n):
     frame = (await frames("knockout", n))(1)
     bracket = Bracket(frame.now.names)
     for event in frame.now.notices:
-        bracket.hear(event)
+        bracket.read_event(event)
     bracket.following = False
     bracket.prepare(frame, 300, 10)
     places = {}

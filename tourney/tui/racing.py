@@ -12,7 +12,7 @@ _TICK = 0.02
 _QUICK_TRIES = 200
 
 
-class Lane:
+class Entrant:
     """Plays one step ahead of what it shows, since a step's cost is known only afterwards."""
 
     def __init__(self, label: str, tournament: Tournament) -> None:
@@ -41,35 +41,37 @@ class Lane:
 
 
 class Race:
-    def __init__(self, entrants: Sequence[tuple[str, Tournament]], pace: float | None, paused: bool) -> None:
-        self.lanes = [Lane(label, tournament) for label, tournament in entrants]
+    def __init__(self, runs: Sequence[tuple[str, Tournament]], pace: float | None, paused: bool) -> None:
+        self.entrants = [Entrant(label, tournament) for label, tournament in runs]
         self.pace, self.paused = pace, paused
         self.mark = 0
-        """The duels that every lane still running has spent."""
+        """The duels that every entrant still running has spent."""
         self._due = 0.0
 
     @property
     def ended(self) -> bool:
-        return all(lane.ended for lane in self.lanes)
+        return all(entrant.ended for entrant in self.entrants)
 
-    def spent(self, lane: Lane) -> int:
-        return lane.now.duels if lane.ended else self.mark
+    def spent(self, entrant: Entrant) -> int:
+        return entrant.now.duels if entrant.ended else self.mark
 
     def step(self) -> None:
         self.paused, self._due = True, int(self._due) + 1
 
     async def run(self) -> None:
-        with suppress(TourneyError):  # a lane has kept its own failure, which leaving the block raises again
+        with suppress(
+            TourneyError
+        ):  # an entrant has kept its own failure, which leaving the block raises again
             async with AsyncExitStack() as stack:
-                for lane in self.lanes:
-                    await stack.enter_async_context(lane.tournament)
-                    await lane.advance()
-                while running := [lane for lane in self.lanes if not lane.ended]:
+                for entrant in self.entrants:
+                    await stack.enter_async_context(entrant.tournament)
+                    await entrant.advance()
+                while running := [entrant for entrant in self.entrants if not entrant.ended]:
                     await self._turn()
-                    self.mark = min(lane.ahead.duels for lane in running)
-                    for lane in running:
-                        if lane.ahead.duels == self.mark:
-                            await lane.advance()
+                    self.mark = min(entrant.ahead.duels for entrant in running)
+                    for entrant in running:
+                        if entrant.ahead.duels == self.mark:
+                            await entrant.advance()
 
     async def _turn(self) -> None:
         while self._due < 1:

@@ -1,4 +1,4 @@
-"""One sitting of a person's tournament: a run, and a new run after each undo."""
+"""One session of a person's tournament: a run, and a new run after each undo."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from tourney.results.snapshot import Snapshot
 from tourney.storage.locations import undo
 
 
-class Sitting:
+class RatingSession:
     """Calls `changed` when `question`, `result` or `failure` has something new to show."""
 
     def __init__(
@@ -34,7 +34,7 @@ class Sitting:
         self._make_tournament = make_tournament
         self._journal = journal
         self._changed = changed
-        self._wanted = asyncio.Event()
+        self._interrupted = asyncio.Event()
         self._acted = asyncio.Event()
         self._undos = 0
         self._leaving = False
@@ -46,8 +46,8 @@ class Sitting:
         try:
             while True:
                 await self._play(self._make_tournament(self.person))
-                await self._wanted.wait()
-                self._wanted.clear()
+                await self._interrupted.wait()
+                self._interrupted.clear()
                 if not self._undos:
                     return
                 self.result = self.failure = None
@@ -56,7 +56,7 @@ class Sitting:
                     undo(self._journal)
                 self.undone = True
                 if self._leaving:
-                    self._wanted.set()
+                    self._interrupted.set()
         except TourneyError as error:
             self.failure = error
 
@@ -78,7 +78,7 @@ class Sitting:
 
     def _interrupt(self) -> None:
         self.question = None
-        self._wanted.set()
+        self._interrupted.set()
         self._acted.set()
 
     async def _play(self, tournament: Tournament) -> None:
@@ -92,14 +92,14 @@ class Sitting:
             self.result = await tournament.result()
         except TourneyError as error:
             self.failure = error
-        if not self._wanted.is_set():
+        if not self._interrupted.is_set():
             self._show(tournament, None)
 
     async def _relay(self, tournament: Tournament, run: anyio.CancelScope) -> None:
         """Show each question. A run is cut short only at one, when every answer has reached the journal."""
         while True:
             question = await self.person.next_question()
-            if self._wanted.is_set():
+            if self._interrupted.is_set():
                 run.cancel()
                 return
             self._show(tournament, question)

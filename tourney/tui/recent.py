@@ -25,7 +25,7 @@ class Recent:
         return self.path.stem.rsplit("-", 1)[0], when, self.launch.command if self.launch else "replay only"
 
 
-def become(launch: Launch) -> NoReturn:
+def exec_launch(launch: Launch) -> NoReturn:
     """Replace this process with the command."""
     os.chdir(launch.folder)
     # -P keeps Python files in that folder from being imported in place of libraries.

@@ -118,7 +118,7 @@ class LiveSource(Source):
         self.result: Result | None = None
         self.failure: TourneyError | None = None
         self.standings = None
-        self._heard = 0
+        self._notices_read = 0
         self._summary: list[str] = []
         self._run: asyncio.Task[Result] | None = None
 
@@ -133,8 +133,8 @@ class LiveSource(Source):
 
     def frame(self) -> Frame:
         if self.truth is not None:
-            news = self.snapshot().log.notices[self._heard :]
-            self._heard += len(news)
+            news = self.snapshot().log.notices[self._notices_read :]
+            self._notices_read += len(news)
             if any(isinstance(notice, Scripted) for notice in news):  # a script can change the truth
                 self.show_truth(True)
         return super().frame()

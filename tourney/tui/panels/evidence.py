@@ -20,7 +20,7 @@ from tourney.tui.widgets.line_panel import Line, LinePanel, record, short
 
 _NOTICES_BACK = 2_000
 _MATCHES_BACK = 20_000
-_MOST_SIGHTINGS = 400
+_MOST_LEADS = 400
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def match_chart(now: Snapshot, match: int) -> Chart:
     return _lead_chart(a, b, record(*counts), note, walk)
 
 
-class WalkView(LinePanel, can_focus=True):
+class Evidence(LinePanel, can_focus=True):
     BORDER_TITLE = "Evidence"
     EMPTY = "The latest match is drawn here, duel by duel."
     REST = 0.2
@@ -62,7 +62,7 @@ class WalkView(LinePanel, can_focus=True):
 
     def forget(self) -> None:
         self._watched: tuple[int, int] | None = None
-        self._sightings: dict[int, int] = {}
+        self._leads: dict[int, int] = {}
 
     def follow(self, frame: Frame) -> None:
         self._chart = self.chart(frame.now)
@@ -93,14 +93,14 @@ class WalkView(LinePanel, can_focus=True):
     def _match_in_play(self, now: Snapshot) -> Chart | None:
         """A real judge's match is not in the log until it ends, so it is drawn from the scores seen so far."""
         a, b, wins, losses = now.playing[0] if now.playing else (0, 0, 0, 0)
-        if (a, b) != self._watched or wins + losses < max(self._sightings, default=0):
-            self._watched, self._sightings = (a, b), {}
+        if (a, b) != self._watched or wins + losses < max(self._leads, default=0):
+            self._watched, self._leads = (a, b), {}
         if wins + losses < 2:
             return None
-        if len(self._sightings) >= _MOST_SIGHTINGS:
-            self._sightings = dict(list(self._sightings.items())[::2])
-        self._sightings[wins + losses] = wins - losses
-        duels, lead = np.array(list(self._sightings.items())).T
+        if len(self._leads) >= _MOST_LEADS:
+            self._leads = dict(list(self._leads.items())[::2])
+        self._leads[wins + losses] = wins - losses
+        duels, lead = np.array(list(self._leads.items())).T
         return _lead_chart(a, b, record(wins, losses, 0), "in play", Walk(duels, lead))
 
 

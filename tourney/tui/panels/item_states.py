@@ -4,7 +4,7 @@ from tourney.core.events import Eliminated, PhaseBegun, Placed, Restarted
 from tourney.results.snapshot import Snapshot
 
 
-class Statuses:
+class ItemStates:
     def __init__(self) -> None:
         self._read = 0
         self._out: set[int] = set()

@@ -7,26 +7,26 @@ from textual.events import DescendantFocus, Resize
 from textual.message import Message
 
 from tourney.tui.frame import Frame
-from tourney.tui.panels.evidence import WalkView
+from tourney.tui.panels.evidence import Evidence
 from tourney.tui.panels.heatmap import HeatMap
-from tourney.tui.panels.matches import Feed
+from tourney.tui.panels.matches import MatchList
 from tourney.tui.panels.rankings import Rankings
 from tourney.tui.panels.stage import Stage
 from tourney.tui.panels.timeline import Timeline
 
-Panel: TypeAlias = Stage | Rankings | Timeline | WalkView | HeatMap | Feed
+Panel: TypeAlias = Stage | Rankings | Timeline | Evidence | HeatMap | MatchList
 
 TITLES = ("Stage", "Rankings", "Head to head", "Timeline", "Evidence", "Matches")
 STAGE, RANKINGS = 0, 1
 ROOMY_WIDTH, ROOMY_HEIGHT = 130, 36
 
 
-class Panels(Container):
+class PanelLayout(Container):
     DEFAULT_CSS = """
-    Panels { height: 1fr; }
-    Panels > .panel { width: 1fr; height: 1fr; }
-    Panels.pair > #panel-2 { dock: right; width: 42%; height: 100%; }
-    Panels.all {
+    PanelLayout { height: 1fr; }
+    PanelLayout > .panel { width: 1fr; height: 1fr; }
+    PanelLayout.pair > #panel-2 { dock: right; width: 42%; height: 100%; }
+    PanelLayout.all {
         layout: grid; grid-size: 3 3; grid-columns: 3fr 3fr 4fr; grid-rows: 4fr 3fr 3fr;
         #panel-1 { column-span: 2; row-span: 2; }
     }
@@ -36,7 +36,7 @@ class Panels(Container):
         """Another panel has the focus."""
 
     def __init__(self) -> None:
-        self.panels: list[Panel] = [Stage(), Rankings(), HeatMap(), Timeline(), WalkView(), Feed()]
+        self.panels: list[Panel] = [Stage(), Rankings(), HeatMap(), Timeline(), Evidence(), MatchList()]
         for digit, panel in enumerate(self.panels, start=1):
             panel.id = f"panel-{digit}"
             panel.add_class("panel")

@@ -11,7 +11,7 @@ from tourney.tui.widgets.row_list import RowList
 _WIDEST_NAME = 28
 
 
-class Feed(RowList):
+class MatchList(RowList):
     BORDER_TITLE = "Matches"
     EMPTY = "Matches appear here as they finish."
     FOLLOWS = True

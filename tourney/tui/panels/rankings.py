@@ -13,7 +13,7 @@ from tourney.results.standings import Standings
 from tourney.simulation.metrics import complete_order
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
-from tourney.tui.panels.item_states import Statuses
+from tourney.tui.panels.item_states import ItemStates
 from tourney.tui.widgets.line_panel import Line, fit
 from tourney.tui.widgets.row_list import RowList
 
@@ -38,7 +38,7 @@ class Rankings(RowList):
         return id(frame.standings), frame.truth is None, frame.now.notice_count, frame.now.state
 
     def forget(self) -> None:
-        self._statuses = Statuses()
+        self._states = ItemStates()
         self._standings: Standings | None = None
         self._order: Ints = np.arange(0)
 
@@ -54,7 +54,7 @@ class Rankings(RowList):
             self._order = (
                 np.array(complete_order(answer, len(names), lambda: standings)) if answer else standings.order
             )
-        self._statuses.follow(frame.now)
+        self._states.follow(frame.now)
         self._widths = self._share_out(self.size.width - 3, frame.truth is not None)
         self.recount(len(names))
 
@@ -69,7 +69,7 @@ class Rankings(RowList):
 
     def row(self, frame: Frame, index: int, width: int) -> Line:
         item, widths = int(self._order[index]), self._widths
-        mark, status, ink = self._statuses.of(item, frame.now)
+        mark, status, ink = self._states.of(item, frame.now)
         body = "muted" if ink == "muted" else "plain"
         line = [
             (f"{index + 1:>{widths['#']}} ", "muted"),

@@ -68,7 +68,7 @@ class Stage(ScrollView, can_focus=True):
     following = True
     _frame: Frame | None = None
     _drawn: Frame | None = None
-    _heard = 0
+    _notices_read = 0
 
     def show(self, frame: Frame) -> None:
         self._frame = frame
@@ -146,14 +146,14 @@ class Stage(ScrollView, can_focus=True):
             y = at.y - len(self.scene.head) + self.scroll_offset.y
             for x, end, span in _stops(self._row(y)):
                 if x <= at.x < end and span.target:
-                    self._let_go()
+                    self._stop_following()
                     self._rest(x, y)
                     self._open(span.target)
 
-    def _let_go(self) -> None:
+    def _stop_following(self) -> None:
         self.following, self.border_subtitle = False, "F follows"
 
-    on_mouse_scroll_up = on_mouse_scroll_down = on_scroll_to = on_scroll_up = on_scroll_down = _let_go
+    on_mouse_scroll_up = on_mouse_scroll_down = on_scroll_to = on_scroll_up = on_scroll_down = _stop_following
 
     @property
     def _window(self) -> int:
@@ -166,7 +166,7 @@ class Stage(ScrollView, can_focus=True):
     def _draw(self) -> None:
         if self._frame is None or not self.size:
             return
-        scene = self._listen(self._frame)
+        scene = self._choose_scene(self._frame)
         if scene is not self.scene:
             self.scene, self.border_title, self.following, self.cursor = scene, scene.title, True, None
         scene.following = self.following
@@ -180,23 +180,23 @@ class Stage(ScrollView, can_focus=True):
                 self.scroll_to(y=scene.action - margin, animate=False, immediate=True, force=True)
         self.refresh()
 
-    def _listen(self, frame: Frame) -> Scene:
+    def _choose_scene(self, frame: Frame) -> Scene:
         """Pass on the new notices, and return the first scene that fits."""
         now, last = frame.now, self._drawn.now if self._drawn else None
         if (
             not last
             or now.log is not last.log
             or now.matches < last.matches
-            or now.notice_count < self._heard
+            or now.notice_count < self._notices_read
         ):
-            self._heard = 0
-            self._cast(frame)
-        for event in now.log.notices[self._heard : now.notice_count]:
+            self._notices_read = 0
+            self._make_scenes(frame)
+        for event in now.log.notices[self._notices_read : now.notice_count]:
             if isinstance(event, Restarted):
-                self._cast(frame)
+                self._make_scenes(frame)
             for scene in self._scenes:
-                scene.hear(event)
-        self._heard, self._drawn = now.notice_count, frame
+                scene.read_event(event)
+        self._notices_read, self._drawn = now.notice_count, frame
         bracket, *_, contenders = self._scenes
         # No event tells a knockout's first round from a league's until an item goes out,
         # nor a leader by chances from an anchor.
@@ -206,7 +206,7 @@ class Stage(ScrollView, can_focus=True):
             return contenders
         return next((scene for scene in self._scenes if scene.fits), contenders)
 
-    def _cast(self, frame: Frame) -> None:
+    def _make_scenes(self, frame: Frame) -> None:
         names = frame.now.names
         self._scenes = (
             Bracket(names),
@@ -222,7 +222,7 @@ class Stage(ScrollView, can_focus=True):
 
     def _take_over(self) -> Offset | None:
         """Stop following. The first key only brings the cursor out, and then there is no place to move from."""
-        self._let_go()
+        self._stop_following()
         at = self.cursor
         if at is None and self.scene:
             top = self.scroll_offset.y

@@ -18,7 +18,7 @@ from tourney.tui.frame import Frame, ItemChosen, MatchChosen
 from tourney.tui.widgets.line_panel import Line, record, short
 from tourney.tui.widgets.row_list import RowList
 
-_TOLD = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
+_LISTED = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
 _ONE_LINE_WIDTH = 72
 _LOOK_BACK = 64  # matches searched for the one that decided a change
 
@@ -43,7 +43,7 @@ class Timeline(RowList):
             self._wide = wide
             self.forget()
         for index, notice in enumerate(now.log.notices[self._read : now.notice_count], self._read):
-            if type(notice) in _TOLD:
+            if type(notice) in _LISTED:
                 self._entries.append(2 * index)
                 if isinstance(notice, AnchorChanged) and notice.reason and not wide:
                     self._entries.append(2 * index + 1)
@@ -58,7 +58,7 @@ class Timeline(RowList):
         notice = self._notice(now, index)
         if self._entries[index] % 2 and isinstance(notice, AnchorChanged):
             return [(" " * margin + " │ ", "faint"), (_evidence(now, notice), "muted")]
-        line = [(f"{notice.duel:>{margin},} ", "muted"), *_told(now, notice, width - margin - 3)]
+        line = [(f"{notice.duel:>{margin},} ", "muted"), *_describe(now, notice, width - margin - 3)]
         if self._wide and isinstance(notice, AnchorChanged) and (evidence := _evidence(now, notice)):
             line.append((f" · {evidence}", "muted"))
         return line
@@ -76,7 +76,7 @@ class Timeline(RowList):
         return max(len(f"{self._notice(now, -1).duel:,}"), len("Duel"))
 
 
-def _told(now: Snapshot, notice: Event, width: int) -> Line:
+def _describe(now: Snapshot, notice: Event, width: int) -> Line:
     match notice:
         case AnchorChanged(old, new) if old is not None:
             room = (width - len(" unseats ")) // 2

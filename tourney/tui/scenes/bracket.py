@@ -41,7 +41,7 @@ class Bracket(Scene):
         self._laid_out: object = None
         self._columns: list[list[Tie]] = []
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, PhaseBegun) and is_round(event):
             if self.rounds:
                 self.rounds[-1].end = event.match

@@ -30,7 +30,7 @@ class Ladder(Scene):
         self._out: dict[int, int | None] = {}
         self._field = len(names)
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, Eliminated):
             self._out.update(dict.fromkeys(event.items, event.by))
         elif isinstance(event, AnchorChanged | PhaseBegun):

@@ -21,7 +21,7 @@ class League(Scene):
         self._columns: dict[int, list[tuple[int, ...]]] = {}
         self._finished: set[int] = set()
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, PhaseBegun):
             self.fits = is_round(event)
             if self.rounds and self.rounds[-1].end is None:

@@ -22,7 +22,7 @@ class Merges(Scene):
         self._runs: dict[int, Merged] = {}  # by their best items
         self._began = 0
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, PhaseBegun):
             self.fits, self._began = event.name == "merging", event.match
             self._run_of, self._runs = {}, {}

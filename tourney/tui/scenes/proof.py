@@ -22,7 +22,7 @@ class Proof(Scene):
         self._rivals: dict[tuple[int, int], Weighed] = {}
         self._phases: deque[PhaseBegun] = deque(maxlen=40)
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, Weighed):
             self.fits = True
             self._rivals.pop((event.item, event.rival), None)

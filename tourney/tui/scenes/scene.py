@@ -46,7 +46,7 @@ class Scene:
         self.action = 0
         """The row to keep in view."""
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         pass
 
     def prepare(self, frame: Frame, width: int, height: int) -> None:

@@ -22,7 +22,7 @@ from tourney.core.judge import Question, Verdict
 from tourney.errors import TourneyError
 from tourney.judges.person import Person
 from tourney.text import counted, printable
-from tourney.tui.rating import Sitting
+from tourney.tui.rating import RatingSession
 from tourney.tui.widgets.cards import (
     SAVED,
     AskHelp,
@@ -34,13 +34,13 @@ from tourney.tui.widgets.cards import (
     order,
     proposed_first,
 )
-from tourney.tui.widgets.key_repeat import Presses
+from tourney.tui.widgets.key_repeat import KeyRepeatFilter
 
 SETTLE_SECONDS = 0.25  # nobody reads a question faster, so an earlier key was meant for the last one
 
 
 class AskScreen(Screen[None]):
-    """Dismisses itself on `leave`. Then `sitting.result` or `sitting.failure` holds the outcome."""
+    """Dismisses itself on `leave`. Then `session.result` or `session.failure` holds the outcome."""
 
     CSS_PATH = "ask.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -71,10 +71,10 @@ class AskScreen(Screen[None]):
         show_standings: bool = False,
     ) -> None:
         super().__init__()
-        self.sitting = Sitting(make_tournament, journal, lambda: self.post_message(self.Changed()))
+        self.session = RatingSession(make_tournament, journal, lambda: self.post_message(self.Changed()))
         self.title = printable(title)
         self.set_class(show_standings, "standings")
-        self._presses = Presses()
+        self._keys = KeyRepeatFilter()
         self._shown: Question | None = None
         self._shown_at = math.inf
         self._last = Content(SAVED)
@@ -102,25 +102,25 @@ class AskScreen(Screen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self.run_worker(self._sit())
+        self.run_worker(self._run_session())
 
     def leave(self) -> None:
-        self.sitting.leave()
+        self.session.leave()
 
-    async def _sit(self) -> None:
-        await self.sitting.run()
+    async def _run_session(self) -> None:
+        await self.session.run()
         while not self.is_active and self in self.app.screen_stack:  # help, or the palette
             await self.app.pop_screen()
         self.dismiss()
 
     def on_ask_screen_changed(self) -> None:
-        sitting = self.sitting
+        session = self.session
         with self.app.batch_update():
-            if sitting.question:
-                self._show_question(sitting.question)
-            elif sitting.result or sitting.failure:
-                self._show_outcome(sitting.result)
-            last = Content("Answer taken back. Here is its question again.") if sitting.undone else self._last
+            if session.question:
+                self._show_question(session.question)
+            elif session.result or session.failure:
+                self._show_outcome(session.result)
+            last = Content("Answer taken back. Here is its question again.") if session.undone else self._last
             self.query_one("#last", Static).update(last)
         self.refresh_bindings()
 
@@ -135,7 +135,7 @@ class AskScreen(Screen[None]):
             self.query_one(f"#{name}", Card).show(Content(text))
         for side, name, text in zip(("left", "right"), question.names or ("", ""), texts, strict=True):
             self.query_one(f"#{side}", Card).border_title = caption(name, text)
-        answers, left = self.sitting.answers, self.sitting.now.left if self.sitting.now else None
+        answers, left = self.session.answers, self.session.now.left if self.session.now else None
         words = f"question {answers + 1:,}" + ("" if left is None else f", about {max(left, 1):,} left")
         self._show_progress(words, None if left is None else answers / (answers + max(left, 1)))
         self._refit()
@@ -154,13 +154,13 @@ class AskScreen(Screen[None]):
         self.add_class("ended").set_class(result is None, "failed")
         outcome = self.query_one("#outcome", Card)
         outcome.border_title = "Result" if result else "The run failed"
-        first, *rest = map(printable, result.summary() if result else [str(self.sitting.failure)])
+        first, *rest = map(printable, result.summary() if result else [str(self.session.failure)])
         outcome.show(Content("\n").join([Content.styled(first, "bold"), *map(Content, rest)]))
         if result is None:
             self._show_progress("stopped", None)
             return
         ending = "budget used up" if result.stopped == "budget" else "finished"
-        self._show_progress(f"{ending} after {counted(self.sitting.answers, 'question')}", 1)
+        self._show_progress(f"{ending} after {counted(self.session.answers, 'question')}", 1)
         card = self.query_one("#order", Card)
         card.border_title = "Best first"
         card.show(order(result.rows(), 1 if result.goal == "rank" else len(result.top)))
@@ -171,10 +171,10 @@ class AskScreen(Screen[None]):
 
     @work(group="fit", exclusive=True)
     async def _show_standings(self) -> None:
-        now, card = self.sitting.now, self.query_one("#order", Card)
+        now, card = self.session.now, self.query_one("#order", Card)
         rows = (
             list(await asyncio.to_thread(now.standings))
-            if now and (now.duels or self.sitting.earlier)
+            if now and (now.duels or self.session.earlier)
             else []
         )
         if not self.has_class("ended"):
@@ -184,20 +184,20 @@ class AskScreen(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "undo":
-            return (self.sitting.answers > 0 and not self.sitting.failure) or None
+            return (self.session.answers > 0 and not self.session.failure) or None
         return not (action in ("answer", "standings") and self.has_class("ended"))
 
     def action_answer(self, verdict: str) -> None:
         question = self._shown if time.monotonic() - self._shown_at >= SETTLE_SECONDS else None
-        self._presses.press(verdict, lambda: self._answer(question, Verdict(verdict)))
+        self._keys.press(verdict, lambda: self._answer(question, Verdict(verdict)))
 
     def _answer(self, question: Question | None, verdict: Verdict) -> None:
-        if question is not None and question is self.sitting.question:
+        if question is not None and question is self.session.question:
             self._last = _recap(question, verdict)
-            self.sitting.answer(verdict)
+            self.session.answer(verdict)
 
     def action_undo(self) -> None:
-        self._presses.press("undo", self.sitting.undo)
+        self._keys.press("undo", self.session.undo)
 
     def action_move(self, lines: float) -> None:
         for card in self.query(Card):
@@ -247,11 +247,11 @@ class AskApp(App[None]):
 
     @property
     def result(self) -> Result | None:
-        return self.asking.sitting.result
+        return self.asking.session.result
 
     @property
     def failure(self) -> TourneyError | None:
-        return self.asking.sitting.failure
+        return self.asking.session.failure
 
     def on_mount(self) -> None:
         self.push_screen(self.asking, lambda _: self.exit())

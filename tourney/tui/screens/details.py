@@ -15,8 +15,8 @@ from tourney.core.duel import Duel
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame
-from tourney.tui.panels.evidence import Chart, WalkView, match_chart
-from tourney.tui.panels.item_states import Statuses
+from tourney.tui.panels.evidence import Chart, Evidence, match_chart
+from tourney.tui.panels.item_states import ItemStates
 from tourney.tui.widgets.line_panel import Line, LinePanel, fit
 from tourney.tui.widgets.row_list import RowList
 
@@ -113,11 +113,11 @@ class ItemDetails(Details):
         self.item = item
 
     def compose(self) -> ComposeResult:
-        frame, now, statuses = self.frame, self.frame.now, Statuses()
+        frame, now, states = self.frame, self.frame.now, ItemStates()
         opponents = Opponents(now, self.item)
         wins, losses, ties = opponents.total
-        statuses.follow(now)
-        facts = [f"Won {wins:,}, lost {losses:,}, tied {ties:,}", statuses.of(self.item, now)[1]]
+        states.follow(now)
+        facts = [f"Won {wins:,}, lost {losses:,}, tied {ties:,}", states.of(self.item, now)[1]]
         if frame.truth is not None:
             facts.append(f"true rank {frame.truth[self.item]:,}")
         lines = [" · ".join(filter(None, facts))]
@@ -130,7 +130,7 @@ class ItemDetails(Details):
             yield opponents
 
 
-class MatchWalk(WalkView, can_focus=False):
+class MatchEvidence(Evidence, can_focus=False):
     def __init__(self, match: int) -> None:
         super().__init__()
         self._match = match
@@ -183,7 +183,7 @@ class MatchDetails(Details):
         calls, counts = log.duels_of(self.match), log.rows(self.match, self.match + 1)[0, 2:].tolist()
         with self.box(f"Match {self.match + 1:,} · {counted(sum(counts), 'duel')}"):
             if len(calls) != 1:
-                yield MatchWalk(self.match)
+                yield MatchEvidence(self.match)
             if not calls:
                 drawn = "" if self.match in log.rules else " Its duels are drawn in a random order."
                 yield Static(f"A simulated match has no seats, cases or reasons.{drawn}", classes="facts")

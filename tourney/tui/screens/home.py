@@ -179,8 +179,8 @@ class HomeScreen(Screen[None]):
             self.app.push_screen(screen)
             return
         await self.app.push_screen_wait(screen)
-        if screen.sitting.failure:
-            raise screen.sitting.failure
+        if screen.session.failure:
+            raise screen.session.failure
 
     async def _replay(self, path: Path) -> None:
         from tourney.tui.screens.run import RunScreen
@@ -189,7 +189,7 @@ class HomeScreen(Screen[None]):
         self.app.push_screen(RunScreen(await asyncio.to_thread(ReplaySource, path)))
 
     async def _resume(self, journal: "Recent") -> None:
-        from tourney.tui.recent import become
+        from tourney.tui.recent import exec_launch
 
         launch = journal.launch
         if launch is None:
@@ -204,7 +204,7 @@ class HomeScreen(Screen[None]):
         question = Confirm("Resume this run?", explanation, [launch.command, f"in {launch.folder}"])
         if await self.app.push_screen_wait(question):
             with self.app.suspend():
-                become(launch)
+                exec_launch(launch)
 
     def action_resume(self) -> None:
         if journal := self._journal:

@@ -67,10 +67,10 @@ def race_screen(entries: Sequence[tuple[str, Document]], path: Path | None, titl
     if not FEWEST <= len(entries) <= MOST:
         raise InputError(f"A race takes {FEWEST} to {MOST} algorithms, not {len(entries)}. Choose that many.")
 
-    def entrants(seed: int | None) -> list[tuple[str, Tournament]]:
+    def make_runs(seed: int | None) -> list[tuple[str, Tournament]]:
         seed = next(
             each for each in (seed, entries[0][1].seed, secrets.randbelow(1_000_000)) if each is not None
         )
         return [(label, assemble(each, Origin(path), seed=seed).tournament()) for label, each in entries]
 
-    return RaceScreen(entrants, title)
+    return RaceScreen(make_runs, title)

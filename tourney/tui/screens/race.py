@@ -20,12 +20,12 @@ from tourney.errors import TourneyError
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame, ItemChosen
 from tourney.tui.panels.rankings import Rankings
-from tourney.tui.racing import Lane, Race
+from tourney.tui.racing import Entrant, Race
 from tourney.tui.screens.details import ItemDetails
 from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import PACES
 
-Entrants = Callable[[int | None], Sequence[tuple[str, Tournament]]]
+MakeRuns = Callable[[int | None], Sequence[tuple[str, Tournament]]]
 """From a seed, or None for the scenario's own, to labelled runs on one instance."""
 FEWEST, MOST = 2, 4
 
@@ -38,7 +38,7 @@ _ENDINGS = {
 }
 
 
-class LaneView(Vertical):
+class EntrantView(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.frame: Frame | None = None
@@ -53,33 +53,33 @@ class LaneView(Vertical):
         if self.frame:
             self.app.push_screen(ItemDetails(self.frame, event.item))
 
-    def show_score(self, lane: Lane, spent: int) -> None:
-        self.border_title = Content(printable(lane.label))
-        self.set_class(lane.ended, "ended")
-        now, leader = lane.now, "none yet"
-        if lane.result:
-            leader = lane.result.winner_name
+    def show_score(self, entrant: Entrant, spent: int) -> None:
+        self.border_title = Content(printable(entrant.label))
+        self.set_class(entrant.ended, "ended")
+        now, leader = entrant.now, "none yet"
+        if entrant.result:
+            leader = entrant.result.winner_name
         elif now.proposal or now.anchor is not None:
             leader = now.names[now.proposal[0] if now.proposal else now.anchor or 0]
         elif self.frame and self.frame.standings and self.frame.now.duels:
             leader = self.frame.standings[0].name
-        state = (_ending(lane), "$text-error" if lane.failure else "$text-success")
+        state = (_ending(entrant), "$text-error" if entrant.failure else "$text-success")
         self._score.update(
             Content.assemble(
                 (counted(spent, "duel"), "bold"),
                 " · ",
-                state if lane.ended else (printable(now.phase) or "playing", "$text-warning"),
-                ("\nFirst: " if lane.result else "\nLeader: ", "$text-muted"),
+                state if entrant.ended else (printable(now.phase) or "playing", "$text-warning"),
+                ("\nFirst: " if entrant.result else "\nLeader: ", "$text-muted"),
                 (printable(leader), "bold"),
             ),
             layout=False,
         )
 
-    async def show_rankings(self, lane: Lane, reveal: bool) -> None:
-        now, run, last = lane.now, lane.tournament, self.frame
+    async def show_rankings(self, entrant: Entrant, reveal: bool) -> None:
+        now, run, last = entrant.now, entrant.tournament, self.frame
         if last and last.now is now and (last.truth is not None) == reveal:
             return
-        result = lane.result
+        result = entrant.result
         standings = await asyncio.to_thread(lambda: result.standings if result else now.standings())
         await asyncio.to_thread(standings.row, 0)  # works out the intervals, which drawing must not
         truth = await asyncio.to_thread(run.true_ranks) if reveal else None
@@ -107,10 +107,10 @@ class RaceScreen(Screen[None]):
         #name { width: 1fr; text-style: bold; text-wrap: nowrap; text-overflow: ellipsis; }
         #state { width: auto; padding-left: 1; color: $text-accent; }
         Grid { height: 1fr; }
-        LaneView { border: round $foreground 30%; border-title-color: $text; border-title-style: bold; }
-        LaneView.ended { border: round $success 70%; }
-        LaneView:focus-within { border: round $accent; }
-        LaneView Rankings, LaneView Rankings:focus { height: 1fr; border: none; }
+        EntrantView { border: round $foreground 30%; border-title-color: $text; border-title-style: bold; }
+        EntrantView.ended { border: round $success 70%; }
+        EntrantView:focus-within { border: round $accent; }
+        EntrantView Rankings, EntrantView Rankings:focus { height: 1fr; border: none; }
         .score { height: 2; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
         #comparison {
             display: none; padding: 0 1; border: round $success; border-title-color: $text-success;
@@ -119,18 +119,18 @@ class RaceScreen(Screen[None]):
     }
     """
 
-    def __init__(self, entrants: Entrants, title: str, *, paused: bool = False) -> None:
+    def __init__(self, make_runs: MakeRuns, title: str, *, paused: bool = False) -> None:
         super().__init__()
         self.title = printable(title)
-        self.race = Race(entrants(None), 10, paused)
-        self._entrants = entrants
+        self.race = Race(make_runs(None), 10, paused)
+        self._make_runs = make_runs
         self._reveal = False
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="heading"):
             yield Static(Content(f"Race: {self.title}"), id="name")
             yield Static(id="state")
-        yield Grid(*(LaneView() for _ in self.race.lanes))
+        yield Grid(*(EntrantView() for _ in self.race.entrants))
         comparison = Static(id="comparison")
         comparison.border_title = "Cheapest first"
         yield comparison
@@ -142,8 +142,8 @@ class RaceScreen(Screen[None]):
         self.set_interval(1 / 15, self._redraw)
 
     def on_resize(self) -> None:
-        lanes = len(self.race.lanes)
-        self.query_one(Grid).styles.grid_size_columns = lanes if self.size.width >= 38 * lanes else 2
+        entrants = len(self.race.entrants)
+        self.query_one(Grid).styles.grid_size_columns = entrants if self.size.width >= 38 * entrants else 2
 
     @work(group="race", exclusive=True)
     async def _play(self) -> None:
@@ -152,22 +152,22 @@ class RaceScreen(Screen[None]):
     @work(group="fit")
     async def _refit(self) -> None:
         while True:
-            for view, lane in zip(self.query(LaneView), self.race.lanes, strict=False):
-                await view.show_rankings(lane, self._reveal)
+            for view, entrant in zip(self.query(EntrantView), self.race.entrants, strict=False):
+                await view.show_rankings(entrant, self._reveal)
             await asyncio.sleep(0.2)
 
     def _redraw(self) -> None:
         race = self.race
         if not (self.is_active and self.is_running) or (race.ended and self.has_class("ended")):
             return
-        for view, lane in zip(self.query(LaneView), race.lanes, strict=True):
-            view.show_score(lane, race.spent(lane))
+        for view, entrant in zip(self.query(EntrantView), race.entrants, strict=True):
+            view.show_score(entrant, race.spent(entrant))
         pace = "flat out" if race.pace is None else f"{race.pace:,g} steps/s"
         state = "ended" if race.ended else "paused" if race.paused else pace
-        self.query_one("#state", Static).update(f"seed {race.lanes[0].now.seed} · {state}")
+        self.query_one("#state", Static).update(f"seed {race.entrants[0].now.seed} · {state}")
         if race.ended and not self.has_class("ended"):
-            self.query_one("#comparison", Static).update(_comparison(race.lanes))
-            if failure := next((lane.failure for lane in race.lanes if lane.failure), None):
+            self.query_one("#comparison", Static).update(_comparison(race.entrants))
+            if failure := next((entrant.failure for entrant in race.entrants if entrant.failure), None):
                 self.app.push_screen(ErrorDialog(failure))
         self.set_class(race.ended, "ended")
 
@@ -186,7 +186,7 @@ class RaceScreen(Screen[None]):
 
     def action_restart(self) -> None:
         try:
-            self.race = Race(self._entrants(secrets.randbelow(1_000_000)), self.race.pace, self.race.paused)
+            self.race = Race(self._make_runs(secrets.randbelow(1_000_000)), self.race.pace, self.race.paused)
         except TourneyError as error:
             self.app.push_screen(ErrorDialog(error))
             return
@@ -194,26 +194,30 @@ class RaceScreen(Screen[None]):
         self._play()
 
 
-def _ending(lane: Lane) -> str:
-    if lane.result is None:
+def _ending(entrant: Entrant) -> str:
+    if entrant.result is None:
         return "failed"
-    return "certified" if lane.result.certified else _ENDINGS.get(lane.result.stopped, lane.result.stopped)
+    return (
+        "certified"
+        if entrant.result.certified
+        else _ENDINGS.get(entrant.result.stopped, entrant.result.stopped)
+    )
 
 
-def _comparison(lanes: Sequence[Lane]) -> Table:
+def _comparison(entrants: Sequence[Entrant]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
     for heading in ("Algorithm", "Duels", "Ratio", "First", "Answer", "Ending"):
         table.add_column(heading, justify="right" if heading in ("Duels", "Ratio") else "left", no_wrap=True)
-    cheapest = min((lane.now.duels for lane in lanes if lane.result), default=0)
-    for lane in sorted(lanes, key=lambda lane: (lane.result is None, lane.now.duels)):
-        result, duels = lane.result, lane.now.duels
+    cheapest = min((entrant.now.duels for entrant in entrants if entrant.result), default=0)
+    for entrant in sorted(entrants, key=lambda entrant: (entrant.result is None, entrant.now.duels)):
+        result, duels = entrant.result, entrant.now.duels
         cells = (
-            lane.label,
+            entrant.label,
             f"{duels:,}",
             f"{duels / cheapest:,.1f}x" if result and cheapest else "",
             result.winner_name if result else "",
             {True: "right", False: "wrong", None: ""}[result.correct if result else None],
-            _ending(lane),
+            _ending(entrant),
         )
         texts = [Text(printable(cell)) for cell in cells]
         for text in texts:

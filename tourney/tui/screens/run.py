@@ -10,7 +10,7 @@ from textual.widgets import Footer
 
 from tourney.errors import TourneyError
 from tourney.tui.frame import ItemChosen, MatchChosen
-from tourney.tui.panels.layout import STAGE, TITLES, Panels
+from tourney.tui.panels.layout import STAGE, TITLES, PanelLayout
 from tourney.tui.screens.details import ItemDetails, MatchDetails
 from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import LiveSource, ReplaySource, Source
@@ -59,7 +59,12 @@ class RunScreen(Screen[None]):
         self.source = source
         self._live = source if isinstance(source, LiveSource) else None
         self._replay = source if isinstance(source, ReplaySource) else None
-        self._status, self._tabs, self._panels, self._summary = Status(source), Tabs(), Panels(), Summary()
+        self._status, self._tabs, self._panels, self._summary = (
+            Status(source),
+            Tabs(),
+            PanelLayout(),
+            Summary(),
+        )
         self._playing = False
         self._afterwards: Callable[[], object] | None = None
         self._offered: object = None
@@ -125,7 +130,7 @@ class RunScreen(Screen[None]):
         }
         return offered.get(action, True)
 
-    def on_panels_chosen(self) -> None:
+    def on_panel_layout_chosen(self) -> None:
         self._tabs.show(TITLES, self._panels.chosen)
 
     def on_item_chosen(self, message: ItemChosen) -> None:

@@ -9,7 +9,7 @@ REPEAT_SECONDS = 0.11  # a held key repeats faster than this
 HOLD_SECONDS = 0.8  # and starts to repeat sooner than this
 
 
-class Presses:
+class KeyRepeatFilter:
     def __init__(self) -> None:
         self._key = ""
         self._when = -math.inf
