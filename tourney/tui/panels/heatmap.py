@@ -10,7 +10,8 @@ from textual.binding import Binding, BindingType
 
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
-from tourney.tui.widgets.line_panel import Line, LinePanel, fit, record, short
+from tourney.tui.widgets.line_panel import Line, LinePanel
+from tourney.tui.widgets.text import clip, fit, record
 
 _CELL = 4
 _POOL = 1024  # leaders whose duels are counted, so that a change of order needs no recount
@@ -95,7 +96,7 @@ class HeatMap(LinePanel, can_focus=True):
         if row != column:
             counts = self._records[row][column]
             score = f" {record(*counts)} " if any(counts) else " has not met "
-            a, b = (short(names[self._leaders[place]], (width - len(score)) // 2) for place in self.cursor)
+            a, b = (clip(names[self._leaders[place]], (width - len(score)) // 2) for place in self.cursor)
             lines.append([(a, "strong"), (score, "plain"), (b, "strong")])
         return lines
 

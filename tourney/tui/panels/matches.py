@@ -5,8 +5,9 @@ from collections.abc import Hashable
 from rich.cells import cell_len
 
 from tourney.tui.frame import Frame, MatchChosen
-from tourney.tui.widgets.line_panel import Line, fit, short
+from tourney.tui.widgets.line_panel import Line
 from tourney.tui.widgets.row_list import RowList
+from tourney.tui.widgets.text import clip, fit
 
 _WIDEST_NAME = 28
 
@@ -43,10 +44,10 @@ class MatchList(RowList):
         room = min((width - len(number) - len(score)) // 2, self._name_width)
         return [
             (number, "muted"),
-            (fit(now.names[a], room, right=True), "good" if wins > losses else "plain"),
+            (fit(now.names[a], room, ">"), "good" if wins > losses else "plain"),
             (score, "plain"),
             (
-                short(now.names[b], width - len(number + score + tied) - room),
+                clip(now.names[b], width - len(number + score + tied) - room),
                 "muted" if wins > losses else "plain",
             ),
             (tied, "muted"),

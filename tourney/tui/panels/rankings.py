@@ -14,8 +14,9 @@ from tourney.simulation.metrics import complete_order
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
 from tourney.tui.panels.item_states import ItemStates
-from tourney.tui.widgets.line_panel import Line, fit
+from tourney.tui.widgets.line_panel import Line
 from tourney.tui.widgets.row_list import RowList
+from tourney.tui.widgets.text import fit
 
 _COLUMNS = {"True": 5, "Best": 5, "bar": 10, "Move": 5, "Score": 7, "Status": 11, "Won": 8, "Lost": 8}
 """With their widths. The last are the first to give way."""

@@ -15,8 +15,9 @@ from tourney.core.events import (
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
-from tourney.tui.widgets.line_panel import Line, record, short
+from tourney.tui.widgets.line_panel import Line
 from tourney.tui.widgets.row_list import RowList
+from tourney.tui.widgets.text import clip, record
 
 _LISTED = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
 _ONE_LINE_WIDTH = 72
@@ -80,10 +81,10 @@ def _describe(now: Snapshot, notice: Event, width: int) -> Line:
     match notice:
         case AnchorChanged(old, new) if old is not None:
             room = (width - len(" unseats ")) // 2
-            winner, loser = short(now.names[new], room), short(now.names[old], room)
+            winner, loser = clip(now.names[new], room), clip(now.names[old], room)
             return [(f"◆ {winner}", "good"), (" unseats ", "muted"), (loser, "plain")]
         case AnchorChanged(_, new):
-            return [(f"◆ {short(now.names[new], width - 14)}", "good"), (" is the anchor", "muted")]
+            return [(f"◆ {clip(now.names[new], width - 14)}", "good"), (" is the anchor", "muted")]
         case PhaseBegun(name):
             return [("○ ", "bar"), (printable(name), "plain")]
         case Scripted(text):

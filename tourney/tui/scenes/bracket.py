@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tourney.core.events import Eliminated, Event, PhaseBegun
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.round import Round, is_round
-from tourney.tui.scenes.scene import Line, Scene, Span, brief, fit, gap
+from tourney.tui.scenes.scene import Line, Scene, Span, brief, gap
+from tourney.tui.widgets.text import fit
 
 _TRIM = 10  # a column's cells besides the name: the marker, the score and the lines
 _LAST_ROUNDS = ("Winner", "Final", "Semi-finals", "Quarter-finals")

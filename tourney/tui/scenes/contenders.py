@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tourney.tui.scenes.scene import Line, Scene, Span, bar, fit
+from tourney.tui.scenes.scene import Line, Scene, Span, bar
+from tourney.tui.widgets.text import fit
 
 
 class Contenders(Scene):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tourney.core.events import AnchorChanged, Eliminated, Event, PhaseBegun
 from tourney.text import counted, printable
 from tourney.tui.frame import MatchChosen
-from tourney.tui.scenes.scene import Line, Scene, Span, bar, brief, clip, gap, heading
+from tourney.tui.scenes.scene import Line, Scene, Span, bar, brief, gap, heading
+from tourney.tui.widgets.text import clip
 
 
 class Mark(NamedTuple):

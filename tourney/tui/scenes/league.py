@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from tourney.core.events import Event, PhaseBegun
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.round import Round, is_round
-from tourney.tui.scenes.scene import Line, Scene, Span, fit, gap, heading, score
+from tourney.tui.scenes.scene import Line, Scene, Span, gap, heading, score
+from tourney.tui.widgets.text import fit
 
 _TRIM = 11  # a column's cells besides the two names
 

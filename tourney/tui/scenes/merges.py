@@ -8,7 +8,8 @@ import numpy as np
 from tourney.core.events import Event, Merged, PhaseBegun
 from tourney.text import counted
 from tourney.tui.frame import MatchChosen
-from tourney.tui.scenes.scene import Line, Playing, Scene, Span, bar, fit, gap, heading, score
+from tourney.tui.scenes.scene import Line, Playing, Scene, Span, bar, gap, heading, score
+from tourney.tui.widgets.text import fit
 
 _BETWEEN = 9  # cells between the two runs
 

@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Sequence
 
 from tourney.core.events import Event, PhaseBegun, Progress, Weighed
-from tourney.text import counted, printable
-from tourney.tui.scenes.scene import Line, Scene, Span, bar, clip, fit, gap, heading, score
+from tourney.text import counted
+from tourney.tui.scenes.scene import Line, Scene, Span, bar, gap, heading, score
+from tourney.tui.widgets.text import clip, fit
 
 _MOST_RIVALS = 12
 _STEPS = {"scouting": 0, "sorting": 0, "telling": 0, "rehearsing": 1, "certifying": 2}
@@ -111,9 +112,7 @@ class Proof(Scene):
         lines = [heading("Duels by phase", self.width)]
         for phase, cost in zip(self._phases, costs, strict=True):
             live = phase is self._phases[-1] and self.frame.now.state != "ended"
-            name = Span(
-                (" ▸ " if live else "   ") + fit(printable(phase.name), label), "live" if live else "plain"
-            )
+            name = Span((" ▸ " if live else "   ") + fit(phase.name, label), "live" if live else "plain")
             lines.append(
                 [
                     name,

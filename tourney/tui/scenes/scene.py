@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from tourney.core.events import Event
 from tourney.text import printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
+from tourney.tui.widgets.text import clip, fit
 
 Target = tuple[type[ItemChosen] | type[MatchChosen], int]
 Playing = tuple[int, int, int, int]
@@ -84,18 +85,6 @@ class Scene:
         ]
 
 
-def clip(text: str, width: int) -> str:
-    return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
-
-
-def fit(text: str, width: int, align: str = "<") -> str:
-    """Exactly `width` cells."""
-    text = clip(text, width)
-    spare = width - cell_len(text)
-    before = {"<": 0, "^": spare // 2, ">": spare}[align]
-    return " " * before + text + " " * (spare - before)
-
-
 def gap(width: int) -> Span:
     return Span(" " * width)
 
@@ -117,5 +106,5 @@ def bar(share: float, width: int, role: str, rest: str = "─") -> Line:
 
 
 def heading(text: str, width: int) -> Line:
-    text = clip(printable(text), width - 3)
+    text = clip(text, width - 3)
     return [Span(f" {text} ", "muted"), Span("─" * (width - cell_len(text) - 3), "line")]

@@ -17,8 +17,9 @@ from tourney.text import counted, printable
 from tourney.tui.frame import Frame
 from tourney.tui.panels.evidence import Chart, Evidence, match_chart
 from tourney.tui.panels.item_states import ItemStates
-from tourney.tui.widgets.line_panel import Line, LinePanel, fit
+from tourney.tui.widgets.line_panel import Line, LinePanel
 from tourney.tui.widgets.row_list import RowList
+from tourney.tui.widgets.text import fit
 
 
 class Details(ModalScreen[None]):

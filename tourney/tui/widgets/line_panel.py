@@ -5,7 +5,6 @@ from collections.abc import Hashable
 from textwrap import wrap
 from typing import ClassVar
 
-from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.content import Content
 from textual.strip import Strip
@@ -19,24 +18,6 @@ Line = list[tuple[str, str]]
 """Pieces of plain text, each with the name of its ink."""
 
 _INKS = ("plain", "strong", "muted", "faint", "good", "busy", "bad", "bar", "cursor", "ahead", "behind")
-
-
-def fit(text: str, width: int, *, right: bool = False) -> str:
-    """A user's text in exactly so many cells."""
-    text, width = printable(text), max(width, 1)
-    if cell_len(text) > width:
-        return set_cell_size(text, width - 1) + "…"
-    padding = " " * (width - cell_len(text))
-    return padding + text if right else text + padding
-
-
-def short(text: str, width: int) -> str:
-    """A user's text in at most so many cells."""
-    return fit(text, width).rstrip()
-
-
-def record(wins: int, losses: int, ties: int) -> str:
-    return f"{wins:,}-{losses:,}" + (f"-{ties:,}" if ties else "")
 
 
 class LinePanel(Widget):
