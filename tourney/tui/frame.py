@@ -11,7 +11,7 @@ from tourney.stats.arrays import Ints
 
 @dataclass(frozen=True)
 class Frame:
-    """Panels have `show(frame)`. After a seek or a restart, `now` is earlier than before or has another log."""
+    """One moment of a run, which a panel is given by `show(frame)` and only reads."""
 
     now: Snapshot
     algorithm: str
@@ -20,6 +20,13 @@ class Frame:
     """The latest fit, which may lag a little. The same object until the next is ready."""
     truth: Ints | None
     """Each item's true rank, if the run is simulated and the user has asked to see it."""
+
+    def continues(self, earlier: "Frame | None") -> bool:
+        """False after a seek back or a restart: what was read from `earlier` must then be dropped."""
+        if earlier is None:
+            return False
+        now, then = self.now, earlier.now
+        return now.log is then.log and now.matches >= then.matches and now.notice_count >= then.notice_count
 
 
 @dataclass

@@ -28,6 +28,15 @@ FIT_SHARE = 0.12
 TICK_SECONDS = 0.05
 
 
+def shifted_pace(pace: float | None, steps: int) -> float | None:
+    """The pace so many places along PACES."""
+    return PACES[max(0, min(PACES.index(pace) + steps, len(PACES) - 1))]
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
 class Source(ABC):
     """`play()` moves the run on, and `keep_fitted()` keeps the standings up with it. Run them side by side."""
 
@@ -61,8 +70,8 @@ class Source(ABC):
     def set_pace(self, pace: float | None, *, automatic: bool = False) -> None:
         self.pace, self.automatic = pace, automatic
 
-    def change_pace(self, rungs: int) -> None:
-        self.set_pace(PACES[max(0, min(PACES.index(self.pace) + rungs, len(PACES) - 1))])
+    def change_pace(self, steps: int) -> None:
+        self.set_pace(shifted_pace(self.pace, steps))
 
     async def keep_fitted(self) -> None:
         fitted = 0
@@ -92,10 +101,10 @@ class Source(ABC):
 
 def _timed_fit(now: Snapshot) -> tuple[Standings, float]:
     began = time.thread_time()
-    return _worked_out(now.standings()), time.thread_time() - began
+    return with_intervals(now.standings()), time.thread_time() - began
 
 
-def _worked_out(standings: Standings) -> Standings:
+def with_intervals(standings: Standings) -> Standings:
     standings.row(0)  # intervals and chances are found on first use, which must not be while drawing
     return standings
 
@@ -124,7 +133,7 @@ class LiveSource(Source):
 
     def restart(self) -> None:
         """Make ready a run with a new seed. The last `play()` must have returned."""
-        self._adopt(self._make_tournament(secrets.randbelow(1_000_000)))
+        self._adopt(self._make_tournament(new_seed()))
         self.set_pace(WARM_UP[0] if self.automatic else self.pace, automatic=self.automatic)
         self.show_truth(self.truth is not None)
 
@@ -186,7 +195,7 @@ class LiveSource(Source):
 
 
 def _conclusions(result: Result) -> tuple[Standings, list[str]]:
-    return _worked_out(result.standings), [*result.summary(), *result.standings.notes]
+    return with_intervals(result.standings), [*result.summary(), *result.standings.notes]
 
 
 class ReplaySource(Source):

@@ -1,6 +1,7 @@
 """The picture that suits the run, chosen from its events."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -182,13 +183,8 @@ class Stage(ScrollView, can_focus=True):
 
     def _choose_scene(self, frame: Frame) -> Scene:
         """Pass on the new notices, and return the first scene that fits."""
-        now, last = frame.now, self._drawn.now if self._drawn else None
-        if (
-            not last
-            or now.log is not last.log
-            or now.matches < last.matches
-            or now.notice_count < self._notices_read
-        ):
+        now = frame.now
+        if not frame.continues(self._drawn):
             self._notices_read = 0
             self._make_scenes(frame)
         for event in now.log.notices[self._notices_read : now.notice_count]:
@@ -254,15 +250,9 @@ class Stage(ScrollView, can_focus=True):
 
 
 def _alike(one: Frame, other: Frame) -> bool:
-    a, b = one.now, other.now
-    same = (a.duels, a.matches, a.notice_count, a.state, a.playing) == (
-        b.duels,
-        b.matches,
-        b.notice_count,
-        b.state,
-        b.playing,
-    )
-    return same and a.log is b.log and one.standings is other.standings
+    progress = attrgetter("duels", "matches", "notice_count", "state", "playing")
+    same_run = one.now.log is other.now.log
+    return same_run and one.standings is other.standings and progress(one.now) == progress(other.now)
 
 
 def _around(y: int) -> list[int]:

@@ -1,6 +1,5 @@
 """From a scenario's document to the screen that plays it."""
 
-import secrets
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +18,7 @@ from tourney.storage.locations import Launch, remember
 from tourney.tui.screens.ask import AskScreen
 from tourney.tui.screens.race import FEWEST, MOST, RaceScreen
 from tourney.tui.screens.run import RunScreen
-from tourney.tui.sources import LiveSource
+from tourney.tui.sources import LiveSource, new_seed
 
 
 def hazards(document: Document) -> list[str]:
@@ -68,9 +67,7 @@ def race_screen(entries: Sequence[tuple[str, Document]], path: Path | None, titl
         raise InputError(f"A race takes {FEWEST} to {MOST} algorithms, not {len(entries)}. Choose that many.")
 
     def make_runs(seed: int | None) -> list[tuple[str, Tournament]]:
-        seed = next(
-            each for each in (seed, entries[0][1].seed, secrets.randbelow(1_000_000)) if each is not None
-        )
+        seed = next(each for each in (seed, entries[0][1].seed, new_seed()) if each is not None)
         return [(label, assemble(each, Origin(path), seed=seed).tournament()) for label, each in entries]
 
     return RaceScreen(make_runs, title)

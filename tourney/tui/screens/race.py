@@ -1,7 +1,6 @@
 """Two to four algorithms on one instance, side by side."""
 
 import asyncio
-import secrets
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
@@ -23,7 +22,7 @@ from tourney.tui.panels.rankings import Rankings
 from tourney.tui.racing import Entrant, Race
 from tourney.tui.screens.details import ItemDetails
 from tourney.tui.screens.dialogs import ErrorDialog
-from tourney.tui.sources import PACES
+from tourney.tui.sources import new_seed, shifted_pace, with_intervals
 
 MakeRuns = Callable[[int | None], Sequence[tuple[str, Tournament]]]
 """From a seed, or None for the scenario's own, to labelled runs on one instance."""
@@ -80,8 +79,9 @@ class EntrantView(Vertical):
         if last and last.now is now and (last.truth is not None) == reveal:
             return
         result = entrant.result
-        standings = await asyncio.to_thread(lambda: result.standings if result else now.standings())
-        await asyncio.to_thread(standings.row, 0)  # works out the intervals, which drawing must not
+        standings = await asyncio.to_thread(
+            lambda: with_intervals(result.standings if result else now.standings())
+        )
         truth = await asyncio.to_thread(run.true_ranks) if reveal else None
         self.frame = Frame(now, run.algorithm.name, run.goal, standings, truth)
         if self._rankings.is_running:  # the screen may have closed during the fit
@@ -178,7 +178,7 @@ class RaceScreen(Screen[None]):
         self.race.step()
 
     def action_speed(self, change: int) -> None:
-        self.race.pace = PACES[min(max(PACES.index(self.race.pace) + change, 0), len(PACES) - 1)]
+        self.race.pace = shifted_pace(self.race.pace, change)
         self.race.paused = False
 
     def action_truth(self) -> None:
@@ -186,7 +186,7 @@ class RaceScreen(Screen[None]):
 
     def action_restart(self) -> None:
         try:
-            self.race = Race(self._make_runs(secrets.randbelow(1_000_000)), self.race.pace, self.race.paused)
+            self.race = Race(self._make_runs(new_seed()), self.race.pace, self.race.paused)
         except TourneyError as error:
             self.app.push_screen(ErrorDialog(error))
             return

@@ -166,8 +166,8 @@ class RunScreen(Screen[None]):
     def action_step(self) -> None:
         self.source.step()
 
-    def action_pace(self, rungs: int) -> None:
-        self.source.change_pace(rungs)
+    def action_pace(self, steps: int) -> None:
+        self.source.change_pace(steps)
 
     def action_flat_out(self) -> None:
         self.source.set_pace(None)

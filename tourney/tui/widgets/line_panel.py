@@ -10,7 +10,6 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tourney.results.snapshot import Snapshot
 from tourney.text import printable
 from tourney.tui.frame import Frame
 
@@ -126,7 +125,7 @@ class LinePanel(Widget):
         if frame is None or not self.is_mounted or not self.size:
             return
         now, stamp = frame.now, self.stamp(frame)
-        if self._is_rewound(now):
+        if not frame.continues(self.frame):
             self.forget()
         elif stamp == self._stamp:
             return
@@ -137,9 +136,3 @@ class LinePanel(Widget):
         self._rested = time.monotonic() + self.REST
         self.follow(frame)
         self.redraw()
-
-    def _is_rewound(self, now: Snapshot) -> bool:
-        if self.frame is None:
-            return True
-        then = self.frame.now
-        return now.log is not then.log or now.matches < then.matches or now.notice_count < then.notice_count
