@@ -23,9 +23,8 @@ from tourney.errors import TourneyError
 from tourney.judges.person import Person
 from tourney.text import counted, printable
 from tourney.tui.rating import RatingSession
+from tourney.tui.screens.help import SAVED, AskHelp
 from tourney.tui.widgets.cards import (
-    SAVED,
-    AskHelp,
     Card,
     Choice,
     as_text,
@@ -103,9 +102,6 @@ class AskScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.run_worker(self._run_session())
-
-    def leave(self) -> None:
-        self.session.leave()
 
     async def _run_session(self) -> None:
         await self.session.run()
@@ -215,7 +211,7 @@ class AskScreen(Screen[None]):
         self.app.push_screen(AskHelp())
 
     def action_leave(self) -> None:
-        self.leave()
+        self.session.leave()
 
 
 def _recap(question: Question, verdict: Verdict) -> Content:
@@ -260,4 +256,4 @@ class AskApp(App[None]):
         self.leave()
 
     def leave(self) -> None:
-        self.asking.leave()
+        self.asking.session.leave()

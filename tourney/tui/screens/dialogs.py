@@ -1,15 +1,17 @@
-"""A failure, with its cause and its fix."""
+"""Dialogs that any screen may open: a text to read, a failure, and a question before a lasting change."""
 
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.events import Click
-from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.screen import ModalScreen, Screen
+from textual.widgets import Footer, Static
 
+from tourney.errors import TourneyError
 from tourney.text import printable
 
 
@@ -55,3 +57,42 @@ class ErrorDialog(Dialog):
     def compose(self) -> ComposeResult:
         text = "\n\n".join(map(printable, filter(None, self._paragraphs)))
         yield self.box("Something went wrong", Static(Content(text)))
+
+
+class Confirm(ModalScreen[bool]):
+    """Only `y` agrees, so that an Enter pressed twice agrees to nothing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "answer(True)", "Yes"),
+        Binding("n,escape,q", "answer(False)", "No"),
+    ]
+    DEFAULT_CSS = """
+    Confirm { align: center middle; }
+    Confirm > VerticalScroll {
+        width: 72; max-width: 100%; height: auto; max-height: 85%; padding: 1 2;
+        background: $surface; border: round $warning; border-subtitle-color: $text; scrollbar-size: 1 1;
+    }
+    Confirm .facts { margin-top: 1; text-style: bold; }
+    """
+
+    def __init__(self, question: str, explanation: str, facts: Sequence[str]) -> None:
+        super().__init__()
+        self._question, self._explanation, self._facts = question, explanation, facts
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll() as box:
+            box.border_title, box.border_subtitle = self._question, "y yes · n no"
+            yield Static(Content(printable(self._explanation)))
+            yield Static(Content("\n".join(map(printable, self._facts))), classes="facts")
+        yield Footer(compact=True)
+
+    def action_answer(self, agreed: bool) -> None:
+        self.dismiss(agreed)
+
+
+def open_screen(app: App[Any], make: Callable[[], Screen[Any]]) -> None:
+    """Show the screen, or why it cannot be made."""
+    try:
+        app.push_screen(make())
+    except TourneyError as error:
+        app.push_screen(ErrorDialog(error))

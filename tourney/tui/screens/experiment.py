@@ -1,7 +1,7 @@
 """An experiment's cells: watch one run, or race the algorithms."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,12 +12,11 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
 
-from tourney.errors import TourneyError
 from tourney.scenario import Cell
 from tourney.scenario.checks import spelt
 from tourney.scenario.expect import describe
 from tourney.text import printable
-from tourney.tui.screens.dialogs import ErrorDialog
+from tourney.tui.screens.dialogs import open_screen
 from tourney.tui.screens.launch import race_screen, watch_screen
 from tourney.tui.screens.race import MOST
 from tourney.tui.widgets.menu import Menu
@@ -60,7 +59,7 @@ class ExperimentScreen(Screen[None]):
 
     @on(OptionList.OptionSelected)
     def action_watch(self) -> None:
-        self._open(lambda: watch_screen(self._cell.document, self._path, describe(self._cell)))
+        open_screen(self.app, lambda: watch_screen(self._cell.document, self._path, describe(self._cell)))
 
     def action_race(self) -> None:
         chosen = self._cell
@@ -69,13 +68,7 @@ class ExperimentScreen(Screen[None]):
         ]
         start = rivals.index(chosen)
         entries = [(_algorithm(cell), cell.document) for cell in (rivals[start:] + rivals[:start])[:MOST]]
-        self._open(lambda: race_screen(entries, self._path, _model(chosen)))
-
-    def _open(self, make: Callable[[], Screen[Any]]) -> None:
-        try:
-            self.app.push_screen(make())
-        except TourneyError as error:
-            self.app.push_screen(ErrorDialog(error))
+        open_screen(self.app, lambda: race_screen(entries, self._path, _model(chosen)))
 
 
 def _model(cell: Cell) -> str:

@@ -17,7 +17,7 @@ from tourney.api.exporting import FORMATS, export
 from tourney.api.result import Result
 from tourney.errors import TourneyError
 from tourney.text import printable
-from tourney.tui.screens.confirm import Confirm
+from tourney.tui.screens.dialogs import Confirm
 from tourney.tui.widgets.menu import Menu
 
 _KINDS = {

@@ -16,11 +16,10 @@ from textual.widgets import Button, Footer, Input, Label, Select, Static
 
 from tourney.algorithms import registry
 from tourney.core.settings import DEFAULTS, GOALS
-from tourney.errors import TourneyError
 from tourney.formats import model_kinds
 from tourney.scenario import Document
 from tourney.scenario.checks import checked
-from tourney.tui.screens.dialogs import ErrorDialog
+from tourney.tui.screens.dialogs import open_screen
 from tourney.tui.screens.launch import race_screen, watch_screen
 from tourney.tui.widgets.menu import Menu
 
@@ -137,19 +136,14 @@ class FormScreen(Screen[None]):
 
     @on(Input.Submitted)
     def action_watch(self) -> None:
-        try:
-            self.app.push_screen(
-                watch_screen(self._document(self._chosen("name")), None, self._chosen("kind"))
-            )
-        except TourneyError as error:
-            self.app.push_screen(ErrorDialog(error))
+        name, kind = self._chosen("name"), self._chosen("kind")
+        open_screen(self.app, lambda: watch_screen(self._document(name), None, kind))
 
     def action_race(self) -> None:
-        try:
-            entries = [(name, self._document(name)) for name in self.query_one(Rivals).picked]
-            self.app.push_screen(race_screen(entries, None, self._chosen("kind")))
-        except TourneyError as error:
-            self.app.push_screen(ErrorDialog(error))
+        names, kind = self.query_one(Rivals).picked, self._chosen("kind")
+        open_screen(
+            self.app, lambda: race_screen([(name, self._document(name)) for name in names], None, kind)
+        )
 
     def _chosen(self, key: str) -> str:
         return str(self.query_one(f"#{key}", Select).value)

@@ -1,12 +1,12 @@
 """The keys that work now, and what the screen's words mean."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import Screen
+from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
 from tourney.tui.screens.dialogs import Dialog
@@ -17,6 +17,17 @@ MOVING = (
     ("enter", "Open what is under the cursor"),
     ("ctrl+p", "Find any action or theme by name"),
 )
+ASK_KEYS = {
+    "←  a  h": "The left one is better",
+    "→  d  l": "The right one is better",
+    "t  =": "Tie: they are equally good",
+    "s": "Skip: no opinion, and do not ask again",
+    "u  backspace": "Undo, as many answers as you like",
+    "↑ ↓  j k  g G": "Scroll; page up and page down work too",
+    "o": "Show or hide the order so far",
+    "q": "Quit",
+}
+SAVED = "Every answer is saved at once. To go on another day, run the same command."
 
 
 def actions(screen: Screen[Any]) -> list[tuple[str, Binding, Any]]:
@@ -48,3 +59,23 @@ class HelpScreen(Dialog):
         if self._words:
             lines.append(Content("\n" + self._words))
         yield self.box("Help", Static(Content("\n").join(lines)))
+
+
+class AskHelp(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1,q", "dismiss", "Close")]
+    DEFAULT_CSS = """
+    AskHelp { align: center middle; }
+    AskHelp > Static {
+        width: 64; max-width: 100%; padding: 1 2;
+        background: $surface; border: round $primary; border-subtitle-color: $text-muted;
+    }
+    """
+
+    def compose(self) -> ComposeResult:
+        keys = [Content.assemble((f"{key:<16}", "bold $text-accent"), does) for key, does in ASK_KEYS.items()]
+        box = Static(Content("\n").join([*keys, Content(), Content(SAVED.replace(". ", ".\n"))]))
+        box.border_title, box.border_subtitle = "Keys", "esc closes"
+        yield box
+
+    def on_click(self) -> None:
+        self.dismiss()

@@ -16,8 +16,7 @@ from textual.widgets import Footer, OptionList, Static
 
 from tourney.errors import InputError, TourneyError
 from tourney.text import printable
-from tourney.tui.screens.confirm import Confirm
-from tourney.tui.screens.dialogs import ErrorDialog
+from tourney.tui.screens.dialogs import Confirm, ErrorDialog
 from tourney.tui.widgets.menu import Menu
 
 if TYPE_CHECKING:

@@ -1,13 +1,11 @@
 """What the asking screen is made of."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
 from tourney.results.snapshot import Snapshot
@@ -15,18 +13,6 @@ from tourney.results.standings import Row
 from tourney.text import printable
 
 SHORT = 120  # characters in a title, as against a text to read
-
-KEYS = {
-    "←  a  h": "The left one is better",
-    "→  d  l": "The right one is better",
-    "t  =": "Tie: they are equally good",
-    "s": "Skip: no opinion, and do not ask again",
-    "u  backspace": "Undo, as many answers as you like",
-    "↑ ↓  j k  g G": "Scroll; page up and page down work too",
-    "o": "Show or hide the order so far",
-    "q": "Quit",
-}
-SAVED = "Every answer is saved at once. To go on another day, run the same command."
 
 
 def as_text(value: Any) -> str:
@@ -85,23 +71,3 @@ def order(rows: Sequence[Row], best: int) -> Content:
         )
         for place, row in enumerate(rows, start=1)
     )
-
-
-class AskHelp(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1,q", "dismiss", "Close")]
-    DEFAULT_CSS = """
-    AskHelp { align: center middle; }
-    AskHelp > Static {
-        width: 64; max-width: 100%; padding: 1 2;
-        background: $surface; border: round $primary; border-subtitle-color: $text-muted;
-    }
-    """
-
-    def compose(self) -> ComposeResult:
-        keys = [Content.assemble((f"{key:<16}", "bold $text-accent"), does) for key, does in KEYS.items()]
-        box = Static(Content("\n").join([*keys, Content(), Content(SAVED.replace(". ", ".\n"))]))
-        box.border_title, box.border_subtitle = "Keys", "esc closes"
-        yield box
-
-    def on_click(self) -> None:
-        self.dismiss()
