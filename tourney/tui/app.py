@@ -18,7 +18,7 @@ _QUIT = "Quit, and print the best answer so far"
 
 
 class TourneyApp(App[None]):
-    """If it is left from a live run, `result` or `failure` then holds that run's outcome."""
+    """Holds the screens, and stops a live run on leaving. `result` or `failure` then holds its outcome."""
 
     TITLE = "tourney"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -13,7 +13,7 @@ _QUICK_TRIES = 200
 
 
 class Entrant:
-    """Plays one step ahead of what it shows, since a step's cost is known only afterwards."""
+    """One run of a race. It plays one step ahead of what it shows, since a step's cost is known only afterwards."""
 
     def __init__(self, label: str, tournament: Tournament) -> None:
         tournament.pause()
@@ -41,6 +41,8 @@ class Entrant:
 
 
 class Race:
+    """Plays its entrants' tournaments a step at a time. It draws nothing."""
+
     def __init__(self, runs: Sequence[tuple[str, Tournament]], pace: float | None, paused: bool) -> None:
         self.entrants = [Entrant(label, tournament) for label, tournament in runs]
         self.pace, self.paused = pace, paused

@@ -17,7 +17,10 @@ from tourney.storage.locations import undo
 
 
 class RatingSession:
-    """Calls `changed` when `question`, `result` or `failure` has something new to show."""
+    """Passes a person's answers to a tournament, and takes them back from its journal. It draws nothing.
+
+    Calls `changed` when `question`, `result` or `failure` has something new to show.
+    """
 
     def __init__(
         self, make_tournament: Callable[[Person], Tournament], journal: Path, changed: Callable[[], object]

@@ -38,7 +38,7 @@ def new_seed() -> int:
 
 
 class Source(ABC):
-    """`play()` moves the run on, and `keep_fitted()` keeps the standings up with it. Run them side by side."""
+    """All that the run screen reads and steers. Run `play()` and `keep_fitted()` side by side."""
 
     title: str
     algorithm: str
@@ -110,7 +110,7 @@ def with_intervals(standings: Standings) -> Standings:
 
 
 class LiveSource(Source):
-    """`make_tournament` gets None for the first run, and a new seed for each restart."""
+    """Owns and plays a tournament. `make_tournament` gets None at first, and a new seed for each restart."""
 
     def __init__(self, make_tournament: Callable[[int | None], Tournament], title: str) -> None:
         self.title = title
@@ -199,7 +199,7 @@ def _conclusions(result: Result) -> tuple[Standings, list[str]]:
 
 
 class ReplaySource(Source):
-    """A step is one match."""
+    """Reads a journal and never writes to it. A step is one match."""
 
     def __init__(self, journal: PathLike) -> None:
         self.journal = Path(journal)

@@ -51,6 +51,8 @@ def match_chart(now: Snapshot, match: int) -> Chart:
 
 
 class Evidence(LinePanel, can_focus=True):
+    """Charts the latest claim or match from the end of the log. Posts `MatchChosen`."""
+
     BORDER_TITLE = "Evidence"
     EMPTY = "The latest match is drawn here, duel by duel."
     REST = 0.2

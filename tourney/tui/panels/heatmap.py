@@ -44,6 +44,8 @@ class PairCounts:
 
 
 class HeatMap(LinePanel, can_focus=True):
+    """Counts the log a part at a time, so that a long run blocks no key. Posts `ItemChosen`."""
+
     BORDER_TITLE = "Head to head"
     EMPTY = "The leaders' results against each other appear here."
     REST = 0.2

@@ -5,6 +5,8 @@ from tourney.results.snapshot import Snapshot
 
 
 class ItemStates:
+    """Who is out, placed or withdrawn. It reads the log's notices, each once."""
+
     def __init__(self) -> None:
         self._read = 0
         self._out: set[int] = set()

@@ -22,6 +22,8 @@ ROOMY_WIDTH, ROOMY_HEIGHT = 130, 36
 
 
 class PanelLayout(Container):
+    """Owns the six panels, and passes each frame to those in view."""
+
     DEFAULT_CSS = """
     PanelLayout { height: 1fr; }
     PanelLayout > .panel { width: 1fr; height: 1fr; }

@@ -13,6 +13,8 @@ _WIDEST_NAME = 28
 
 
 class MatchList(RowList):
+    """Reads only the log's rows near the cursor. Posts `MatchChosen`."""
+
     BORDER_TITLE = "Matches"
     EMPTY = "Matches appear here as they finish."
     FOLLOWS = True

@@ -26,6 +26,8 @@ _ROOMY_BAR = 18
 
 
 class Rankings(RowList):
+    """Draws the frame's standings, and fits none itself. Posts `ItemChosen`."""
+
     BORDER_TITLE = "Rankings"
     EMPTY = "The items appear here when the run starts."
     HEADED = True

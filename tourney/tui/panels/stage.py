@@ -29,7 +29,7 @@ _CURSOR = Style(reverse=True)
 
 
 class Stage(ScrollView, can_focus=True):
-    """Follows the action until the user moves. Only the rows in view are drawn."""
+    """Draws the rows in view of the scene that fits, and follows the action until the user moves."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"stage--{role}" for role in _ROLES}
     DEFAULT_CSS = """

@@ -1,1 +1,1 @@
-"""The pictures that the stage can show, each suited to one shape of algorithm."""
+"""The Stage panel's pictures, one for each shape of algorithm. They read events and frames, and return lines."""

@@ -26,7 +26,7 @@ Line = list[Span]
 
 
 class Scene:
-    """Hears every notice. If it `fits` the run, it is arranged for each frame and asked for the visible rows."""
+    """Reads every notice. If it `fits` the run, it is arranged for each frame and asked for the visible rows."""
 
     title = ""
     in_columns = False

@@ -39,7 +39,7 @@ SETTLE_SECONDS = 0.25  # nobody reads a question faster, so an earlier key was m
 
 
 class AskScreen(Screen[None]):
-    """Dismisses itself on `leave`. Then `session.result` or `session.failure` holds the outcome."""
+    """Shows a `RatingSession` and gives it the keys. Once dismissed, `session` holds the result or failure."""
 
     CSS_PATH = "ask.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [

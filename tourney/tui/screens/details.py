@@ -23,6 +23,8 @@ from tourney.tui.widgets.text import fit
 
 
 class Details(ModalScreen[None]):
+    """A dialog whose panels all read the one frame that it was opened with."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Close")]
     AUTO_FOCUS = "RowList"
     DEFAULT_CSS = """

@@ -23,6 +23,8 @@ from tourney.tui.widgets.menu import Menu
 
 
 class ExperimentScreen(Screen[None]):
+    """Lists the cells and hands the chosen ones to `launch`. It never plays the whole experiment."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "watch", "Watch one run", priority=True),
         Binding("r", "race", "Race", tooltip="This algorithm against up to three more on the same model"),

@@ -34,6 +34,8 @@ _CHOICES = [
 
 
 class ExportDialog(ModalScreen[None]):
+    """Writes the one file that is named, and asks before replacing it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
     DEFAULT_CSS = """
     ExportDialog { align: center middle; }

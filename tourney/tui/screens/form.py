@@ -51,6 +51,8 @@ def _ticked(name: str, picked: bool) -> str:
 
 
 class FormScreen(Screen[None]):
+    """Turns its fields into a scenario document, and leaves the playing to `launch`."""
+
     AUTO_FOCUS = "#kind"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "watch", "Watch"),

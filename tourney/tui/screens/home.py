@@ -66,6 +66,8 @@ class Journals(Menu):
 
 
 class HomeScreen(Screen[None]):
+    """Opens the other screens. It runs a local scenario's code, or a stored command, only after a yes."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "form", "New run or race"),
         Binding("tab", "app.focus_next", "Switch list"),

@@ -89,7 +89,7 @@ class EntrantView(Vertical):
 
 
 class RaceScreen(Screen[None]):
-    """Raises TourneyError at once if the runs cannot be made."""
+    """Shows and steers a `Race`. Raises TourneyError at once if the runs cannot be made."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p,space", "pause", "Pause"),

@@ -24,6 +24,8 @@ def _key(keys: str, action: str, name: str, meaning: str, *, show: bool = True) 
 
 
 class RunScreen(Screen[None]):
+    """Gives a source's frames to the panels. It steers the run only through that source."""
+
     AUTO_FOCUS = ""
     HELP = (
         "The anchor is the item to beat. A guarantee is made of claims about pairs, and the header counts "

@@ -10,6 +10,8 @@ HOLD_SECONDS = 0.8  # and starts to repeat sooner than this
 
 
 class KeyRepeatFilter:
+    """Drops a held key's repeats, by their timing alone."""
+
     def __init__(self) -> None:
         self._key = ""
         self._when = -math.inf
