@@ -1,15 +1,33 @@
 """Reading a screen as text, waiting for it, and keeping it as a snapshot or a picture."""
 
 import asyncio
+import html
 import os
+import re
 import subprocess
 from pathlib import Path
 
+from rich.cells import cell_len
+
 SNAPSHOTS = Path(__file__).with_name("snapshots")
+TEXT_RUN = re.compile(r'<text [^>]*\bx="([\d.]+)"[^>]*-line-(\d+)\)">([^<\n]*)</text>')
+CELL_WIDTH = 12.2
 
 
 def text_of(app):
-    return "\n".join(strip.text.rstrip() for strip in app.screen._compositor.render_strips()) + "\n"
+    """The screen's lines, read back from its screenshot. Runs of blanks are not in that, so x gives the column."""
+    lines = [""] * app.size.height
+    for x, y, text in TEXT_RUN.findall(app.export_screenshot(simplify=True)):
+        line = lines[int(y)]
+        blanks = " " * (round(float(x) / CELL_WIDTH) - cell_len(line))
+        lines[int(y)] = line + blanks + html.unescape(text).replace("\xa0", " ")
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def place_of(app, words):
+    """The cell at which the words first appear."""
+    y, line = next((y, line) for y, line in enumerate(text_of(app).splitlines()) if words in line)
+    return cell_len(line[: line.index(words)]), y
 
 
 async def until(condition, seconds=30):
@@ -19,8 +37,12 @@ async def until(condition, seconds=30):
 
 
 async def sees(app, *words):
+    def all_shown():
+        text = text_of(app)
+        return all(word in text for word in words)
+
     try:
-        await until(lambda: all(word in text_of(app) for word in words))
+        await until(all_shown)
     except TimeoutError:
         raise AssertionError(f"Not all of {words} are on the screen:\n{text_of(app)}") from None
 

@@ -1,10 +1,12 @@
 import asyncio
 import random
+import re
 from contextlib import asynccontextmanager
 
 import pytest
 
 import tourney
+from tests.tui.support import place_of, sees, text_of, until
 from tourney.core.judge import Answer
 from tourney.judges.person import Person
 from tourney.tui.screens import ask
@@ -23,42 +25,36 @@ def quick_fingers(monkeypatch):
 
 
 class User:
-    def __init__(self, app, pilot):
-        self.app, self.pilot, self.session = app, pilot, app.asking.session
+    """Knows only what is on the screen. `screen` is as it was when the last question or result was drawn."""
 
-    @property
-    def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+    def __init__(self, app, pilot):
+        self.app, self.pilot, self.screen = app, pilot, ""
 
     @property
     def pair(self):
-        return tuple(str(self.app.asking.query_one(f"#{side} Static").content) for side in ("left", "right"))
+        return re.search(r"│ +(\w.*?) +│ │ +(\w.*?) +│", self.screen).groups()
 
-    async def until(self, condition):
+    @property
+    def progress(self):
+        found = re.search(r"question \d+|after \d+ question", self.screen.partition("\n")[0])
+        return found and found[0]
+
+    async def next_view(self):
+        before = self.progress
         async with asyncio.timeout(20):
-            while not condition():
-                await asyncio.sleep(0.005)
+            while self.progress in (before, None):
+                await self.app.screen.wait_for_refresh()
+                self.screen = text_of(self.app)
+        await self.app.screen.wait_for_refresh()  # a question takes no answer until it is painted
 
-    async def sees(self, *words):
-        await self.until(lambda: all(word in self.screen for word in words))
-
-    async def ready(self):
-        asking = self.app.asking
-        await self.until(
-            lambda: (
-                self.session.question is asking._shown is not None
-                or (self.app.result and asking.has_class("ended") and not self.session._interrupted.is_set())
-            )
-        )
-
-    async def press(self, *keys):
-        for key in keys:
-            await self.pilot.press(key)
-            await self.ready()
+    async def press(self, key):
+        """A key that leads to another question, or to the result."""
+        self.app.simulate_key(key)  # unlike the pilot, this does not wait for the process to go idle
+        await self.next_view()
 
     async def finish(self, key=None):
         asked = []
-        while self.app.result is None:
+        while self.progress.startswith("question"):
             asked.append(frozenset(self.pair))
             await self.press(key or ("left" if self.pair[0] < self.pair[1] else "right"))
         return asked
@@ -70,66 +66,66 @@ def app_for(journal, items, **settings):
 
 
 @pytest.fixture
-def sit(tmp_path):
+def rate(tmp_path):
     @asynccontextmanager
-    async def sit(items=FILMS, **settings):
+    async def rate(items=FILMS, **settings):
         app = app_for(tmp_path / "films.db", items, **settings)
         async with app.run_test(size=(80, 24)) as pilot:
             user = User(app, pilot)
-            await user.ready()
+            await user.next_view()
             yield user
             await pilot.press("ctrl+c")
-            await user.until(lambda: app.return_code == 0)
+            await until(lambda: app.return_code == 0)
 
-    return sit
+    return rate
 
 
-async def test_nine_items_take_at_most_24_questions(sit):
-    async with sit(random.Random(1).sample(FILMS, 9)) as user:
-        await user.sees("question 1, about", "[/films]")
+async def test_nine_items_take_at_most_24_questions(rate):
+    async with rate(random.Random(1).sample(FILMS, 9)) as user:
+        await sees(user.app, "question 1, about", "[/films]")
         asked = await user.finish()
-        await user.sees(f"finished after {len(asked)} questions", "9  film 008")
+        await sees(user.app, f"finished after {len(asked)} questions", "9  film 008")
     assert user.app.result.ranking == FILMS
     assert len(set(asked)) == len(asked) <= 24
 
 
-async def test_undo_goes_back_across_a_restart_and_refunds_the_budget(sit):
+async def test_undo_goes_back_across_a_restart_and_refunds_the_budget(rate):
     pairs = []
-    async with sit(budget=4) as user:
+    async with rate(budget=4) as user:
         for key in "a", "s", "t":
             pairs.append(user.pair)
             await user.press(key)
         pairs.append(user.pair)
     assert (user.app.result.stopped, user.app.result.duels) == ("interrupted", 2)
-    async with sit(budget=4, seed=None) as user:
+    async with rate(budget=4, seed=None) as user:
         assert user.pair == pairs.pop()
         while pairs:
             await user.press("u")
             assert user.pair == pairs.pop()
-        await user.press("u")
-        await user.sees("question 1, about 4 left")
-    async with sit(budget=4) as user:
+        await user.pilot.press("u")
+        await sees(user.app, "question 1, about 4 left")
+    async with rate(budget=4) as user:
         assert len(await user.finish()) == 4
 
 
-async def test_undo_works_from_the_finished_view(sit):
-    async with sit(["x", "y"]) as user:
+async def test_undo_works_from_the_finished_view(rate):
+    async with rate(["x", "y"]) as user:
         await user.finish()
         await user.press("u")
-        await user.sees("question 1", "taken back")
+        await sees(user.app, "question 1", "taken back")
         await user.press("left" if user.pair[0] == "y" else "right")
     assert user.app.result.ranking == ["y", "x"]
 
 
-async def test_skipping_everything_ends_cleanly(sit):
-    async with sit(FILMS[:4]) as user:
+async def test_skipping_everything_ends_cleanly(rate):
+    async with rate(FILMS[:4]) as user:
         asked = await user.finish("s")
-        await user.sees("finished")
+        await sees(user.app, "finished")
     assert len(set(asked)) == len(asked) <= 6
     assert (user.app.result.duels, user.app.failure) == (0, None)
 
 
-async def test_a_newcomer_among_100_costs_about_10(sit, tmp_path):
+async def test_a_newcomer_among_100_costs_about_10(rate, tmp_path):
     class Earlier(Person):
         async def __call__(self, question):
             verdict = tourney.FIRST if question.first < question.second else tourney.SECOND
@@ -137,15 +133,15 @@ async def test_a_newcomer_among_100_costs_about_10(sit, tmp_path):
 
     films = [f"film {number:03}" for number in range(100)]
     await tourney.rank(films, Earlier(), journal=tmp_path / "films.db", seed=1)
-    async with sit([*films, "film 041b"]) as user:
+    async with rate([*films, "film 041b"]) as user:
         assert len(await user.finish()) <= 10
     assert user.app.result.ranking == sorted([*films, "film 041b"])
 
 
-async def test_a_key_pressed_before_the_question_could_be_read_is_ignored(sit, monkeypatch):
-    async with sit() as user:
+async def test_a_key_pressed_before_the_question_could_be_read_is_ignored(rate, monkeypatch):
+    async with rate() as user:
         monkeypatch.setattr(ask, "SETTLE_SECONDS", 1000)
-        await user.press("left", "right", "s")
+        await user.pilot.press("left", "right", "s")
     assert (user.app.result.duels, user.app.result.judge.skipped) == (0, 0)
 
 
@@ -160,25 +156,25 @@ async def test_a_held_key_acts_once_and_a_tapped_one_each_time(monkeypatch):
         assert len(acts) == expected
 
 
-async def test_text_stays_text_and_long_text_scrolls(sit):
+async def test_text_stays_text_and_long_text_scrolls(rate):
     long = "a[/b] \x1b[2J\r\n" + "\n".join(f"line {number}" for number in range(60))
-    async with sit({"long": long, "short": "model [large] 映画"}, cases=["[b]why?"]) as user:
-        await user.sees("a[/b] \ufffd[2J ", "model [large] 映画", "[b]why?", "line 1 ")
-        assert "line 59" not in user.screen
-        await user.press("G")
-        await user.sees("line 59")
+    async with rate({"long": long, "short": "model [large] 映画"}, cases=["[b]why?"]) as user:
+        await sees(user.app, "a[/b] \ufffd[2J ", "model [large] 映画", "[b]why?", "line 1 ")
+        assert "line 59" not in text_of(user.app)
+        await user.pilot.press("G")
+        await sees(user.app, "line 59")
 
 
-async def test_mouse_standings_and_help(sit):
-    async with sit() as user:
+async def test_mouse_standings_and_help(rate):
+    async with rate() as user:
         chosen = user.pair[1]
-        await user.pilot.click(user.app.asking.query("Choice").last())
-        await user.sees("question 2", f"Saved: {chosen} over")
-        assert f"1  {chosen}" not in user.screen
-        await user.press("o")
-        await user.sees(f"1  {chosen}")
-        await user.press("question_mark", "left")
-        await user.sees("run the same command")
+        await user.pilot.click(offset=place_of(user.app, "→ Right"))
+        await sees(user.app, "question 2", f"Saved: {chosen} over")
+        assert f"1  {chosen}" not in text_of(user.app)
+        await user.pilot.press("o")
+        await sees(user.app, f"1  {chosen}")
+        await user.pilot.press("question_mark", "left")
+        await sees(user.app, "run the same command")
     assert user.app.result.duels == 1
 
 

@@ -3,20 +3,18 @@ from pathlib import Path
 
 import pytest
 from textual.screen import Screen
-from textual.widgets import Input, Select
 
 import tourney
-from tests.tui.support import matches_snapshot, sees, text_of, until
+from tests.tui.support import matches_snapshot, place_of, sees, text_of, until
 from tourney import scenario
 from tourney.models import BradleyTerry
 from tourney.storage.locations import Launch, journal_folder, recall, remember
 from tourney.tui import recent
 from tourney.tui.app import TourneyApp
 from tourney.tui.screens.export_dialog import ExportDialog
-from tourney.tui.screens.form import FormScreen, Rivals
+from tourney.tui.screens.form import FormScreen
 from tourney.tui.screens.home import HomeScreen
 from tourney.tui.screens.race import RaceScreen
-from tourney.tui.screens.run import RunScreen
 
 pytestmark = pytest.mark.asyncio
 
@@ -38,7 +36,7 @@ async def opened(screen, *words):
     app = TourneyApp(screen)
     async with app.run_test(size=(80, 24)) as pilot:
         await sees(app, *words)
-        yield app, pilot.press
+        yield app, pilot
 
 
 async def played(**settings):
@@ -49,28 +47,27 @@ async def test_home_lists_scenarios_and_watches_one():
     Path("pyproject.toml").write_text("[project]\n")
     Path("a[b].toml").write_text('description = "x[/b] \\u001b[31m"\n' + MODEL)
     Path("torn.toml").write_text("[model")
-    async with opened(HomeScreen(), "None yet") as (app, press):
+    async with opened(HomeScreen(), "None yet") as (app, pilot):
         await matches_snapshot(app, "home")
-        await press("j", "enter")
+        await pilot.press("j", "enter")
         await sees(app, "Something went wrong", "TOML")
-        await press("escape", "j", "enter")
-        await until(lambda: isinstance(app.screen, RunScreen))
-        assert app.screen.source.title == "quickstart"
+        await pilot.press("escape", "j", "enter")
+        await sees(app, "1 Stage", "quickstart  certified")
 
 
 async def test_local_code_runs_only_after_a_yes():
     Path("mine.py").write_text(CODE)
     Path("mine.toml").write_text(MODEL + '[algorithm]\nname = "mine.py:play"\n')
-    async with opened(HomeScreen(), "None yet") as (app, press):
-        await press("enter")
+    async with opened(HomeScreen(), "None yet") as (app, pilot):
+        await pilot.press("enter")
         await sees(app, "Python code: mine.py:play")
-        await press("enter", "n")
+        await pilot.press("enter", "n")
         await sees(app, "Recent journals")
         assert not Path("ran").exists()
-        await press("enter")
+        await pilot.press("enter")
         await sees(app, "Run this scenario?")
-        await press("y")
-        await until(lambda: isinstance(app.screen, RunScreen))
+        await pilot.press("y")
+        await sees(app, "1 Stage")
         assert Path("ran").exists()
 
 
@@ -79,10 +76,10 @@ async def test_a_person_sees_names_above_texts():
     for name in ("bold", "shy"):
         Path(f"drafts/{name}.txt").write_text(f"A text of {len(name)} lines")
     Path("mine.toml").write_text('[items]\npath = "drafts"\n[judge]\nperson = true\n')
-    async with opened(HomeScreen(), "None yet") as (app, press):
-        await press("enter")
+    async with opened(HomeScreen(), "None yet") as (app, pilot):
+        await pilot.press("enter")
         await sees(app, "Which is better?", "─ bold", "─ shy")
-        await press("q")
+        await pilot.press("q")
         await sees(app, "Recent journals", "tourney watch")
 
 
@@ -90,14 +87,13 @@ async def test_an_experiment_shows_its_command_and_races():
     Path("grid.toml").write_text(
         MODEL + '[[algorithms]]\nname = "knockout"\n[[algorithms]]\nname = "swiss"\n'
     )
-    async with opened(HomeScreen(), "None yet") as (app, press):
-        await press("enter")
+    async with opened(HomeScreen(), "None yet") as (app, pilot):
+        await pilot.press("enter")
         await matches_snapshot(app, "experiment")
-        await press("r")
+        await pilot.press("r")
         await sees(app, "Race: constant", "knockout", "swiss")
-        await press("escape", "j", "enter")
-        await until(lambda: isinstance(app.screen, RunScreen))
-        assert app.screen.source.algorithm == "swiss"
+        await pilot.press("escape", "j", "enter")
+        await sees(app, "1 Stage", "swiss · 4 items")
 
 
 async def test_a_journal_replays_and_resumes_only_after_a_yes(monkeypatch):
@@ -107,15 +103,15 @@ async def test_a_journal_replays_and_resumes_only_after_a_yes(monkeypatch):
     remember(journal, launch)
     monkeypatch.setattr(recent, "exec_launch", launched.append)
     monkeypatch.setattr(TourneyApp, "suspend", lambda _: nullcontext())
-    async with opened(HomeScreen(), "tourney rank 'my films.txt'") as (app, press):
-        await press("2", "enter")
-        await until(lambda: isinstance(app.screen, RunScreen))
-        await press("escape")
+    async with opened(HomeScreen(), "tourney rank 'my films.txt'") as (app, pilot):
+        await pilot.press("2", "enter")
+        await sees(app, "1 Stage")
+        await pilot.press("escape")
         await sees(app, "Recent journals")
-        await press("r")
+        await pilot.press("r")
         await sees(app, "Resume this run?", "tourney rank 'my films.txt'")
         assert not launched
-        await press("y")
+        await pilot.press("y")
         await until(lambda: launched == [launch])
 
 
@@ -131,25 +127,25 @@ async def test_no_command_is_kept_with_a_key_or_outside_the_data_folder(monkeypa
 
 
 async def test_the_form_checks_its_fields_then_watches_or_races():
-    async with opened(FormScreen(), "spread") as (app, press):
-        form = app.screen
+    async with opened(FormScreen(), "spread") as (app, pilot):
         await matches_snapshot(app, "form")
-        await press("ctrl+r")
+        await pilot.press("ctrl+r")
         await sees(app, "2 to 4 algorithms")
-        await press("escape")
-        form.query_one("#duels", Input).focus()
-        await press("x", "enter")
+        await pilot.press("escape")
+        await pilot.click("#duels")
+        await pilot.press("x", "enter")
         await sees(app, "budget.duels")
-        await press("escape", "backspace", "9", "tab", "tab", "7", "enter")
-        await until(lambda: isinstance(app.screen, RunScreen))
+        await pilot.press("escape", "backspace", "9", "tab", "tab", "7", "enter")
+        await sees(app, "1 Stage")
         now = app.screen.source.snapshot()
         assert (now.seed, now.budget.duels, len(now.names)) == (7, 9, 16)
-        await press("escape")
-        await until(lambda: app.screen is form)
-        form.query_one("#goal", Select).value = "top"
+        await pilot.press("escape")
+        await sees(app, "Race: pick", "knockout")
+        await pilot.click("#goal")
+        await pilot.press("t", "enter")
         await until(lambda: "knockout" not in text_of(app))
-        form.query_one(Rivals).focus()
-        await press("j", "space", "j", "space", "ctrl+r")
+        await pilot.click(offset=place_of(app, "Race: pick"))
+        await pilot.press("j", "space", "j", "space", "ctrl+r")
         await until(lambda: isinstance(app.screen, RaceScreen))
         assert [(entrant.label, entrant.tournament.goal) for entrant in app.screen.race.entrants] == [
             ("bayesian", "top"),
@@ -160,20 +156,20 @@ async def test_the_form_checks_its_fields_then_watches_or_races():
 async def test_export_asks_before_replacing_and_explains_a_failure():
     out = Path("standings.csv")
     out.write_text("mine")
-    async with opened(Screen()) as (app, press):
+    async with opened(Screen()) as (app, pilot):
         app.push_screen(ExportDialog(await played()))
         await matches_snapshot(app, "export")
-        await press("enter", "enter")
+        await pilot.press("enter", "enter")
         await sees(app, "Replace the file?")
-        await press("n")
+        await pilot.press("n")
         await sees(app, "Format")
         assert out.read_text() == "mine"
-        await press("enter")
+        await pilot.press("enter")
         await sees(app, "Replace the file?")
-        await press("y")
+        await pilot.press("y")
         await sees(app, "Wrote")
         assert len(out.read_text().splitlines()) == 5
-        await press("x", "enter")
+        await pilot.press("x", "enter")
         await sees(app, "Not written")
-        await press("shift+tab", "G", "enter", "enter")
+        await pilot.press("shift+tab", "G", "enter", "enter")
         await until(Path("matches.graphml").exists)

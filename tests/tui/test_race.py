@@ -1,11 +1,14 @@
+import asyncio
+import re
+
 import pytest
 
 import tourney
-from tests.tui.support import matches_snapshot, sees, until
+from tests.tui.support import matches_snapshot, sees, text_of, until
 from tourney.models import BradleyTerry
 from tourney.tui.app import TourneyApp
 from tourney.tui.racing import Race
-from tourney.tui.screens.race import EntrantView, RaceScreen
+from tourney.tui.screens.race import RaceScreen
 
 pytestmark = pytest.mark.asyncio
 
@@ -21,17 +24,14 @@ def make_runs(seed=None):
 
 async def test_entrants_stay_level_and_racing_changes_no_result():
     race, seen = Race(make_runs(), None, paused=False), []
-    turn = race._turn
-
-    async def checked_turn():
-        running = [entrant for entrant in race.entrants if not entrant.ended]
-        assert all(entrant.now.duels <= race.mark <= entrant.ahead.duels for entrant in running)
-        seen.extend(entrant for entrant in race.entrants if entrant.ended and entrant not in seen)
-        await turn()
-
-    race._turn = checked_turn
-    await race.run()
-    assert seen == sorted(race.entrants, key=lambda entrant: entrant.result.duels)[:2]
+    playing = asyncio.create_task(race.run())
+    while not playing.done():  # look at every turn of the event loop
+        await asyncio.sleep(0)
+        running = [each for each in race.entrants if not each.ended]
+        assert all(each.now.duels <= race.mark <= each.ahead.duels for each in running)
+        seen.extend(each for each in race.entrants if each.ended and each not in seen)
+    await playing
+    assert seen == sorted(race.entrants, key=lambda entrant: entrant.result.duels)
     for entrant, (_, alone) in zip(race.entrants, make_runs(), strict=True):
         result = await alone.run()
         assert (entrant.result.duels, entrant.result.ranking) == (result.duels, result.ranking)
@@ -53,7 +53,7 @@ async def test_a_race_is_steered_by_keys():
     async with app.run_test(size=(80, 24)) as pilot:
         await sees(app, "paused", "0 duels")
         await pilot.press("s")
-        await until(lambda: screen.race.mark > 0)
+        await until(lambda: re.search(r"│ [1-9]\d* duel", text_of(app)))
         await pilot.press("minus")
         await sees(app, "5 steps/s")
         await pilot.press("f")
@@ -63,14 +63,7 @@ async def test_a_race_is_steered_by_keys():
         assert len({entrant.now.seed for entrant in screen.race.entrants} - {1}) == 1
 
 
-async def test_a_finished_race(monkeypatch):
-    show = EntrantView.show_rankings
-
-    async def only_at_the_end(view, entrant, reveal):  # the Move column depends on when earlier fits fell
-        if entrant.ended:
-            await show(view, entrant, reveal)
-
-    monkeypatch.setattr(EntrantView, "show_rankings", only_at_the_end)
+async def test_a_finished_race():
     app = TourneyApp(RaceScreen(make_runs, "five", paused=True))
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("f")

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 from textual.screen import Screen
 
-from tests.tui.support import matches_snapshot, sees, text_of, until
+from tests.tui.support import matches_snapshot, place_of, sees, text_of, until
 from tourney.api.tournament import Tournament
 from tourney.core.budget import Budget
 from tourney.core.events import AnchorChanged
@@ -13,10 +13,7 @@ from tourney.models import BradleyTerry
 from tourney.scenario import load
 from tourney.tui import sources
 from tourney.tui.app import TourneyApp
-from tourney.tui.panels.layout import PanelLayout
 from tourney.tui.panels.rankings import Rankings
-from tourney.tui.screens.details import ItemDetails
-from tourney.tui.screens.export_dialog import ExportDialog
 from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource, ReplaySource
 
@@ -40,7 +37,10 @@ async def watching(source, size=(80, 24)):
 
 
 def in_view(app):
-    return [digit for digit, panel in enumerate(app.screen.query_one(PanelLayout).panels, 1) if panel.display]
+    """The digits of the panels whose titles are on the screen."""
+    text = text_of(app)
+    titles = "Certification", "Rankings", "Head to head", "Timeline", "Evidence", "Matches"
+    return [digit for digit, title in enumerate(titles, 1) if f"╭─ {title}" in text]
 
 
 @pytest.mark.parametrize("name", ["quickstart", "cup"])
@@ -57,7 +57,7 @@ async def test_watching_and_steering_do_not_change_the_result(name):
         await pilot.press("f")
         await sees(app, "ENDED", expected.summary()[0], f"{expected.duels:,} ", "Export")
         await pilot.press("e")
-        assert isinstance(app.screen, ExportDialog)
+        await sees(app, "Choose a format")
         await pilot.press("escape", "q")
     assert app.result.to_json() == expected.to_json()
 
@@ -75,18 +75,18 @@ async def test_the_screen_of_a_paused_run(size):
 
 async def test_digits_maximising_the_mouse_and_resizing_choose_the_panels():
     async with watching(bundled("quickstart")) as (app, pilot):
-        assert in_view(app) == [1, 2]
+        await until(lambda: in_view(app) == [1, 2])
         await pilot.press("6", "2")
-        assert in_view(app) == [2, 6]
+        await until(lambda: in_view(app) == [2, 6])
         await pilot.press("m")
-        assert in_view(app) == [2]
+        await until(lambda: in_view(app) == [2])
         await pilot.press("escape")
-        await pilot.click("Tabs", offset=(text_of(app).splitlines()[2].index("Head"), 0))
+        await pilot.click(offset=place_of(app, "Head to head"))
         await until(lambda: in_view(app) == [2, 3])
         await pilot.resize_terminal(160, 48)
         await until(lambda: len(in_view(app)) == 6)
-        await pilot.press("tab")
-        await until(lambda: app.screen.query_one(PanelLayout).chosen == 3)
+        await pilot.press("tab", "m")
+        await until(lambda: in_view(app) == [4])
 
 
 async def test_help_the_palette_and_details_open_and_close():
@@ -99,7 +99,7 @@ async def test_help_the_palette_and_details_open_and_close():
         await until(lambda: source.standings)
         await sees(app, "Oolong")
         await pilot.press("enter")
-        await until(lambda: isinstance(app.screen, ItemDetails))
+        await sees(app, "─ Opponents")
         await pilot.press("escape")
         commands = {command.title: command for command in app.get_system_commands(app.screen)}
         assert {"Play", "Flat out", "New seed", "Matches", "Theme", "Quit"} <= commands.keys()

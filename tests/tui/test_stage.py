@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from textual.app import App
 
-from tests.tui.support import matches_snapshot, sees, text_of, until
+from tests.tui.support import matches_snapshot, place_of, sees, text_of, until
 from tourney import Tournament
 from tourney.core.events import Eliminated
 from tourney.models import BradleyTerry
@@ -138,8 +138,7 @@ async def test_keys_and_clicks_open_items_and_matches():
         item, match = app.chosen
         assert isinstance(match, MatchChosen)
         assert item.item in frame.now.log.rows()[match.match, :2]
-        y, line = next((y, line) for y, line in enumerate(text_of(app).splitlines()) if "Cedar" in line)
-        await pilot.click(offset=(line.index("Cedar"), y))
+        await pilot.click(offset=place_of(app, "Cedar"))
         await until(lambda: len(app.chosen) == 3)
         assert app.chosen[-1].item == 2
 
