@@ -43,9 +43,10 @@ class User:
         before = self.progress
         async with asyncio.timeout(20):
             while self.progress in (before, None):
-                await self.app.screen.wait_for_refresh()
+                await asyncio.sleep(0.005)
                 self.screen = text_of(self.app)
         await self.app.screen.wait_for_refresh()  # a question takes no answer until it is painted
+        self.screen = text_of(self.app)
 
     async def press(self, key):
         """A key that leads to another question, or to the result."""
