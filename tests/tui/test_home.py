@@ -9,8 +9,8 @@ from tests.tui.support import matches_snapshot, place_of, sees, text_of, until
 from tourney import scenario
 from tourney.models import BradleyTerry
 from tourney.storage.locations import Launch, journal_folder, recall, remember
-from tourney.tui import recent
 from tourney.tui.app import TourneyApp
+from tourney.tui.screens import home
 from tourney.tui.screens.export_dialog import ExportDialog
 from tourney.tui.screens.form import FormScreen
 from tourney.tui.screens.home import HomeScreen
@@ -28,7 +28,7 @@ def folders(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
     few = {name: path for name, path in scenario.bundled().items() if name in ("quickstart", "cup")}
-    monkeypatch.setattr(scenario, "bundled", lambda: few)
+    monkeypatch.setattr(home, "bundled", lambda: few)
 
 
 @asynccontextmanager
@@ -101,7 +101,7 @@ async def test_a_journal_replays_and_resumes_only_after_a_yes(monkeypatch):
     await played(journal=journal)
     launch, launched = Launch(("rank", "my films.txt"), Path.cwd()), []
     remember(journal, launch)
-    monkeypatch.setattr(recent, "exec_launch", launched.append)
+    monkeypatch.setattr(home, "exec_launch", launched.append)
     monkeypatch.setattr(TourneyApp, "suspend", lambda _: nullcontext())
     async with opened(HomeScreen(), "tourney rank 'my films.txt'") as (app, pilot):
         await pilot.press("2", "enter")

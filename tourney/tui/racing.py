@@ -61,9 +61,7 @@ class Race:
         self.paused, self._due = True, int(self._due) + 1
 
     async def run(self) -> None:
-        with suppress(
-            TourneyError
-        ):  # an entrant has kept its own failure, which leaving the block raises again
+        with suppress(TourneyError):  # an entrant keeps its own failure, which its exit raises again
             async with AsyncExitStack() as stack:
                 for entrant in self.entrants:
                     await stack.enter_async_context(entrant.tournament)

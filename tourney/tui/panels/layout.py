@@ -26,11 +26,11 @@ class PanelLayout(Container):
 
     DEFAULT_CSS = """
     PanelLayout { height: 1fr; }
-    PanelLayout > .panel { width: 1fr; height: 1fr; }
-    PanelLayout.pair > #panel-2 { dock: right; width: 42%; height: 100%; }
+    PanelLayout > Stage { width: 1fr; height: 1fr; }
+    PanelLayout.pair > Rankings { dock: right; width: 42%; height: 100%; }
     PanelLayout.all {
         layout: grid; grid-size: 3 3; grid-columns: 3fr 3fr 4fr; grid-rows: 4fr 3fr 3fr;
-        #panel-1 { column-span: 2; row-span: 2; }
+        Stage { column-span: 2; row-span: 2; }
     }
     """
 
@@ -39,9 +39,6 @@ class PanelLayout(Container):
 
     def __init__(self) -> None:
         self.panels: list[Panel] = [Stage(), Rankings(), HeatMap(), Timeline(), Evidence(), MatchList()]
-        for digit, panel in enumerate(self.panels, start=1):
-            panel.id = f"panel-{digit}"
-            panel.add_class("panel")
         super().__init__(*self.panels)
         self.chosen = STAGE
         self.maximised = False

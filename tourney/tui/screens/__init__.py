@@ -1,4 +1,1 @@
-"""Whole screens and dialogs: they bind keys, start and steer runs, and give frames to panels.
-
-Keep this file free of imports, so that the home screen is painted before NumPy is loaded.
-"""
+"""Whole screens and dialogs. Only they start and steer runs, open other screens and give frames to panels."""

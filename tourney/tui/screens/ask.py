@@ -24,15 +24,7 @@ from tourney.judges.person import Person
 from tourney.text import counted, printable
 from tourney.tui.rating import RatingSession
 from tourney.tui.screens.help import SAVED, AskHelp
-from tourney.tui.widgets.cards import (
-    Card,
-    Choice,
-    as_text,
-    caption,
-    is_short,
-    order,
-    proposed_first,
-)
+from tourney.tui.widgets.cards import Card, Choice, as_text, caption, is_short, order, proposed_first
 from tourney.tui.widgets.key_repeat import KeyRepeatFilter
 
 SETTLE_SECONDS = 0.25  # nobody reads a question faster, so an earlier key was meant for the last one

@@ -3,12 +3,10 @@
 from typing import ClassVar
 
 import numpy as np
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tourney.core.duel import Duel
@@ -17,19 +15,19 @@ from tourney.text import counted, printable
 from tourney.tui.frame import Frame
 from tourney.tui.panels.evidence import Chart, Evidence, match_chart
 from tourney.tui.panels.item_states import ItemStates
+from tourney.tui.screens.dialogs import Popup
 from tourney.tui.widgets.line_panel import Line, LinePanel
 from tourney.tui.widgets.row_list import RowList
 from tourney.tui.widgets.text import fit
 
 
-class Details(ModalScreen[None]):
+class Details(Popup):
     """A dialog whose panels all read the one frame that it was opened with."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Close")]
     AUTO_FOCUS = "RowList"
     DEFAULT_CSS = """
     Details {
-        align: center middle;
         & > Vertical {
             width: 100%; max-width: 110; height: 100%; max-height: 34; padding: 0 1;
             background: $surface; border: round $primary;
@@ -56,10 +54,6 @@ class Details(ModalScreen[None]):
     def on_mount(self) -> None:
         for panel in self.query(LinePanel):
             panel.show(self.frame)
-
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
-            self.dismiss()
 
 
 class Opponents(RowList):

@@ -15,12 +15,21 @@ from tourney.errors import TourneyError
 from tourney.text import printable
 
 
-class Dialog(ModalScreen[None]):
+class Popup(ModalScreen[None]):
+    """Centred, and closed by a click outside it."""
+
+    DEFAULT_CSS = "Popup { align: center middle; }"
+
+    def on_click(self, event: Click) -> None:
+        if event.widget is self:
+            self.dismiss()
+
+
+class Dialog(Popup):
     """Text to read and close. Subclasses compose one VerticalScroll."""
 
     DEFAULT_CSS = """
     Dialog {
-        align: center middle;
         & > VerticalScroll {
             width: 76; max-width: 100%; height: auto; max-height: 92%; padding: 0 2;
             background: $surface; border: round $accent; scrollbar-size: 1 1;
@@ -41,10 +50,6 @@ class Dialog(ModalScreen[None]):
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
-
-    def on_click(self, event: Click) -> None:
-        if event.widget is self:
-            self.dismiss()
 
 
 class ErrorDialog(Dialog):

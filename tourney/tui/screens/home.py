@@ -1,11 +1,11 @@
-"""The first screen: scenarios and recent journals. What is slow to import waits until it is painted."""
+"""The first screen: scenarios and recent journals. Their files are read once it is painted."""
 
 import asyncio
 import shlex
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -15,12 +15,18 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
 
 from tourney.errors import InputError, TourneyError
+from tourney.scenario import bundled, cells, is_experiment, read_document
+from tourney.scenario.files import read_toml
 from tourney.text import printable
+from tourney.tui.recent import Recent, exec_launch, recent_journals
+from tourney.tui.screens.ask import AskScreen
 from tourney.tui.screens.dialogs import Confirm, ErrorDialog
+from tourney.tui.screens.experiment import ExperimentScreen
+from tourney.tui.screens.form import FormScreen
+from tourney.tui.screens.launch import hazards, watch_screen
+from tourney.tui.screens.run import RunScreen
+from tourney.tui.sources import ReplaySource
 from tourney.tui.widgets.menu import Menu
-
-if TYPE_CHECKING:
-    from tourney.tui.recent import Recent
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,6 @@ class Listed:
 
 def list_scenarios() -> list[Listed]:
     """The working folder's, then the bundled ones: quickstart, the other runs, and the experiments."""
-    from tourney.scenario import bundled, is_experiment, read_document
-    from tourney.scenario.files import read_toml
-
     known = bundled()
     local = {path.name: path for path in sorted(Path.cwd().glob("*.toml")) if path not in known.values()}
     found = []
@@ -106,15 +109,13 @@ class HomeScreen(Screen[None]):
     async def _load(self) -> None:
         self.scenarios = await asyncio.to_thread(list_scenarios)
         self._scenarios.fill([(each.source, each.kind, each.description) for each in self.scenarios])
-        from tourney.tui.recent import recent_journals
-
         self.journals = await asyncio.to_thread(recent_journals)
         empty = "None yet. `tourney winner FILE` keeps one, to replay or resume here."
         self._journals.fill([each.row for each in self.journals], empty)
         self._describe()
 
     @property
-    def _journal(self) -> "Recent | None":
+    def _journal(self) -> Recent | None:
         return self.journals[self._journals.highlighted or 0] if self.journals else None
 
     def on_descendant_focus(self) -> None:
@@ -157,11 +158,6 @@ class HomeScreen(Screen[None]):
             self._opening = False
 
     async def _watch(self, listed: Listed) -> None:
-        from tourney.scenario import cells, is_experiment, read_document
-        from tourney.tui.screens.ask import AskScreen
-        from tourney.tui.screens.experiment import ExperimentScreen
-        from tourney.tui.screens.launch import hazards, watch_screen
-
         path, document = read_document(listed.path)  # once, so that what is agreed to is what runs
         if listed.local and (found := hazards(document)):
             warning = (
@@ -184,14 +180,9 @@ class HomeScreen(Screen[None]):
             raise screen.session.failure
 
     async def _replay(self, path: Path) -> None:
-        from tourney.tui.screens.run import RunScreen
-        from tourney.tui.sources import ReplaySource
-
         self.app.push_screen(RunScreen(await asyncio.to_thread(ReplaySource, path)))
 
-    async def _resume(self, journal: "Recent") -> None:
-        from tourney.tui.recent import exec_launch
-
+    async def _resume(self, journal: Recent) -> None:
         launch = journal.launch
         if launch is None:
             raise InputError(
@@ -218,8 +209,6 @@ class HomeScreen(Screen[None]):
             self.app.push_screen(ExportDialog(journal.path))
 
     def action_form(self) -> None:
-        from tourney.tui.screens.form import FormScreen
-
         self.app.push_screen(FormScreen())
 
     def action_focus_list(self, place: int) -> None:

@@ -23,6 +23,7 @@ from tourney.tui.racing import Entrant, Race
 from tourney.tui.screens.details import ItemDetails
 from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import new_seed, shifted_pace, with_intervals
+from tourney.tui.widgets.text import clip
 
 MakeRuns = Callable[[int | None], Sequence[tuple[str, Tournament]]]
 """From a seed, or None for the scenario's own, to labelled runs on one instance."""
@@ -195,13 +196,9 @@ class RaceScreen(Screen[None]):
 
 
 def _ending(entrant: Entrant) -> str:
-    if entrant.result is None:
+    if (result := entrant.result) is None:
         return "failed"
-    return (
-        "certified"
-        if entrant.result.certified
-        else _ENDINGS.get(entrant.result.stopped, entrant.result.stopped)
-    )
+    return "certified" if result.certified else _ENDINGS.get(result.stopped, result.stopped)
 
 
 def _comparison(entrants: Sequence[Entrant]) -> Table:
@@ -219,8 +216,5 @@ def _comparison(entrants: Sequence[Entrant]) -> Table:
             {True: "right", False: "wrong", None: ""}[result.correct if result else None],
             _ending(entrant),
         )
-        texts = [Text(printable(cell)) for cell in cells]
-        for text in texts:
-            text.truncate(24, overflow="ellipsis")
-        table.add_row(*texts)
+        table.add_row(*(Text(clip(cell, 24)) for cell in cells))
     return table

@@ -61,12 +61,8 @@ class RunScreen(Screen[None]):
         self.source = source
         self._live = source if isinstance(source, LiveSource) else None
         self._replay = source if isinstance(source, ReplaySource) else None
-        self._status, self._tabs, self._panels, self._summary = (
-            Status(source),
-            Tabs(),
-            PanelLayout(),
-            Summary(),
-        )
+        self._status, self._tabs = Status(source), Tabs()
+        self._panels, self._summary = PanelLayout(), Summary()
         self._playing = False
         self._afterwards: Callable[[], object] | None = None
         self._offered: object = None

@@ -50,8 +50,8 @@ class LinePanel(Widget):
     }
     """
 
-    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self) -> None:
+        super().__init__()
         self.frame: Frame | None = None
         """The frame on show."""
         self._latest: Frame | None = None
