@@ -10,15 +10,15 @@ from textual.screen import Screen
 
 from tourney.api.result import Result
 from tourney.errors import TourneyError
-from tourney.tui.help import HelpScreen, actions
-from tourney.tui.run import RunScreen
+from tourney.tui.screens.help import HelpScreen, actions
+from tourney.tui.screens.run import RunScreen
 from tourney.tui.sources import LiveSource
 
 _QUIT = "Quit, and print the best answer so far"
 
 
 class TourneyApp(App[None]):
-    """If it is left from a live run, `result` or `failure` then holds that run's outcome."""
+    """Holds the screens, and stops a live run on leaving. `result` or `failure` then holds its outcome."""
 
     TITLE = "tourney"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from tourney.core.events import Event, PhaseBegun
 from tourney.tui.frame import MatchChosen
 from tourney.tui.scenes.round import Round, is_round
-from tourney.tui.scenes.scene import Line, Scene, Span, fit, gap, heading, score
+from tourney.tui.scenes.scene import Line, Scene, Span, gap, heading, score
+from tourney.tui.widgets.text import fit
 
 _TRIM = 11  # a column's cells besides the two names
 
@@ -21,7 +22,7 @@ class League(Scene):
         self._columns: dict[int, list[tuple[int, ...]]] = {}
         self._finished: set[int] = set()
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, PhaseBegun):
             self.fits = is_round(event)
             if self.rounds and self.rounds[-1].end is None:

@@ -8,7 +8,8 @@ import numpy as np
 from tourney.core.events import Event, Merged, PhaseBegun
 from tourney.text import counted
 from tourney.tui.frame import MatchChosen
-from tourney.tui.scenes.scene import Line, Playing, Scene, Span, bar, fit, gap, heading, score
+from tourney.tui.scenes.scene import Line, Playing, Scene, Span, bar, gap, heading, score
+from tourney.tui.widgets.text import fit
 
 _BETWEEN = 9  # cells between the two runs
 
@@ -22,7 +23,7 @@ class Merges(Scene):
         self._runs: dict[int, Merged] = {}  # by their best items
         self._began = 0
 
-    def hear(self, event: Event) -> None:
+    def read_event(self, event: Event) -> None:
         if isinstance(event, PhaseBegun):
             self.fits, self._began = event.name == "merging", event.match
             self._run_of, self._runs = {}, {}

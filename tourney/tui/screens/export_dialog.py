@@ -17,8 +17,8 @@ from tourney.api.exporting import FORMATS, export
 from tourney.api.result import Result
 from tourney.errors import TourneyError
 from tourney.text import printable
-from tourney.tui.confirm import Confirm
-from tourney.tui.menu import Menu
+from tourney.tui.screens.dialogs import Confirm
+from tourney.tui.widgets.menu import Menu
 
 _KINDS = {
     ".csv": "for a spreadsheet",
@@ -34,6 +34,8 @@ _CHOICES = [
 
 
 class ExportDialog(ModalScreen[None]):
+    """Writes the one file that is named, and asks before replacing it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
     DEFAULT_CSS = """
     ExportDialog { align: center middle; }

@@ -15,10 +15,11 @@ from tourney.core.events import (
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
-from tourney.tui.line_panel import Line, record, short
-from tourney.tui.row_list import RowList
+from tourney.tui.widgets.line_panel import Line
+from tourney.tui.widgets.row_list import RowList
+from tourney.tui.widgets.text import clip, record
 
-_TOLD = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
+_LISTED = {AnchorChanged, PhaseBegun, Scripted, Restarted, CallFailed, SetAside, RunEnded}
 _ONE_LINE_WIDTH = 72
 _LOOK_BACK = 64  # matches searched for the one that decided a change
 
@@ -43,7 +44,7 @@ class Timeline(RowList):
             self._wide = wide
             self.forget()
         for index, notice in enumerate(now.log.notices[self._read : now.notice_count], self._read):
-            if type(notice) in _TOLD:
+            if type(notice) in _LISTED:
                 self._entries.append(2 * index)
                 if isinstance(notice, AnchorChanged) and notice.reason and not wide:
                     self._entries.append(2 * index + 1)
@@ -58,7 +59,7 @@ class Timeline(RowList):
         notice = self._notice(now, index)
         if self._entries[index] % 2 and isinstance(notice, AnchorChanged):
             return [(" " * margin + " │ ", "faint"), (_evidence(now, notice), "muted")]
-        line = [(f"{notice.duel:>{margin},} ", "muted"), *_told(now, notice, width - margin - 3)]
+        line = [(f"{notice.duel:>{margin},} ", "muted"), *_describe(now, notice, width - margin - 3)]
         if self._wide and isinstance(notice, AnchorChanged) and (evidence := _evidence(now, notice)):
             line.append((f" · {evidence}", "muted"))
         return line
@@ -76,14 +77,14 @@ class Timeline(RowList):
         return max(len(f"{self._notice(now, -1).duel:,}"), len("Duel"))
 
 
-def _told(now: Snapshot, notice: Event, width: int) -> Line:
+def _describe(now: Snapshot, notice: Event, width: int) -> Line:
     match notice:
         case AnchorChanged(old, new) if old is not None:
             room = (width - len(" unseats ")) // 2
-            winner, loser = short(now.names[new], room), short(now.names[old], room)
+            winner, loser = clip(now.names[new], room), clip(now.names[old], room)
             return [(f"◆ {winner}", "good"), (" unseats ", "muted"), (loser, "plain")]
         case AnchorChanged(_, new):
-            return [(f"◆ {short(now.names[new], width - 14)}", "good"), (" is the anchor", "muted")]
+            return [(f"◆ {clip(now.names[new], width - 14)}", "good"), (" is the anchor", "muted")]
         case PhaseBegun(name):
             return [("○ ", "bar"), (printable(name), "plain")]
         case Scripted(text):

@@ -5,13 +5,11 @@ from collections.abc import Hashable
 from textwrap import wrap
 from typing import ClassVar
 
-from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tourney.results.snapshot import Snapshot
 from tourney.text import printable
 from tourney.tui.frame import Frame
 
@@ -19,24 +17,6 @@ Line = list[tuple[str, str]]
 """Pieces of plain text, each with the name of its ink."""
 
 _INKS = ("plain", "strong", "muted", "faint", "good", "busy", "bad", "bar", "cursor", "ahead", "behind")
-
-
-def fit(text: str, width: int, *, right: bool = False) -> str:
-    """A user's text in exactly so many cells."""
-    text, width = printable(text), max(width, 1)
-    if cell_len(text) > width:
-        return set_cell_size(text, width - 1) + "…"
-    padding = " " * (width - cell_len(text))
-    return padding + text if right else text + padding
-
-
-def short(text: str, width: int) -> str:
-    """A user's text in at most so many cells."""
-    return fit(text, width).rstrip()
-
-
-def record(wins: int, losses: int, ties: int) -> str:
-    return f"{wins:,}-{losses:,}" + (f"-{ties:,}" if ties else "")
 
 
 class LinePanel(Widget):
@@ -70,8 +50,8 @@ class LinePanel(Widget):
     }
     """
 
-    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self) -> None:
+        super().__init__()
         self.frame: Frame | None = None
         """The frame on show."""
         self._latest: Frame | None = None
@@ -145,7 +125,7 @@ class LinePanel(Widget):
         if frame is None or not self.is_mounted or not self.size:
             return
         now, stamp = frame.now, self.stamp(frame)
-        if self._is_rewound(now):
+        if not frame.continues(self.frame):
             self.forget()
         elif stamp == self._stamp:
             return
@@ -156,9 +136,3 @@ class LinePanel(Widget):
         self._rested = time.monotonic() + self.REST
         self.follow(frame)
         self.redraw()
-
-    def _is_rewound(self, now: Snapshot) -> bool:
-        if self.frame is None:
-            return True
-        then = self.frame.now
-        return now.log is not then.log or now.matches < then.matches or now.notice_count < then.notice_count

@@ -4,7 +4,9 @@ from tourney.core.events import Eliminated, PhaseBegun, Placed, Restarted
 from tourney.results.snapshot import Snapshot
 
 
-class Statuses:
+class ItemStates:
+    """Who is out, placed or withdrawn. It reads the log's notices, each once."""
+
     def __init__(self) -> None:
         self._read = 0
         self._out: set[int] = set()

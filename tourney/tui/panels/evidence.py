@@ -14,13 +14,14 @@ from tourney.results.snapshot import Snapshot
 from tourney.results.walks import Walk
 from tourney.stats.arrays import Ints
 from tourney.text import counted
-from tourney.tui.braille import Curve, plot
 from tourney.tui.frame import Frame, MatchChosen
-from tourney.tui.line_panel import Line, LinePanel, record, short
+from tourney.tui.widgets.braille import Curve, plot
+from tourney.tui.widgets.line_panel import Line, LinePanel
+from tourney.tui.widgets.text import clip, record
 
 _NOTICES_BACK = 2_000
 _MATCHES_BACK = 20_000
-_MOST_SIGHTINGS = 400
+_MOST_LEADS = 400
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Chart:
 
     def lines(self, now: Snapshot, width: int, height: int) -> list[Line]:
         room = (width - len(self.between) - 2) // 2
-        a, b = (short(now.names[item], room) for item in (self.a, self.b))
+        a, b = (clip(now.names[item], room) for item in (self.a, self.b))
         heading = [(a, "strong"), (f" {self.between} ", "plain"), (b, "strong")]
         return [heading, *plot(self.curves, self.ticks, self.duels, width, height - 1)]
 
@@ -49,7 +50,9 @@ def match_chart(now: Snapshot, match: int) -> Chart:
     return _lead_chart(a, b, record(*counts), note, walk)
 
 
-class WalkView(LinePanel, can_focus=True):
+class Evidence(LinePanel, can_focus=True):
+    """Charts the latest claim or match from the end of the log. Posts `MatchChosen`."""
+
     BORDER_TITLE = "Evidence"
     EMPTY = "The latest match is drawn here, duel by duel."
     REST = 0.2
@@ -62,7 +65,7 @@ class WalkView(LinePanel, can_focus=True):
 
     def forget(self) -> None:
         self._watched: tuple[int, int] | None = None
-        self._sightings: dict[int, int] = {}
+        self._leads: dict[int, int] = {}
 
     def follow(self, frame: Frame) -> None:
         self._chart = self.chart(frame.now)
@@ -93,14 +96,14 @@ class WalkView(LinePanel, can_focus=True):
     def _match_in_play(self, now: Snapshot) -> Chart | None:
         """A real judge's match is not in the log until it ends, so it is drawn from the scores seen so far."""
         a, b, wins, losses = now.playing[0] if now.playing else (0, 0, 0, 0)
-        if (a, b) != self._watched or wins + losses < max(self._sightings, default=0):
-            self._watched, self._sightings = (a, b), {}
+        if (a, b) != self._watched or wins + losses < max(self._leads, default=0):
+            self._watched, self._leads = (a, b), {}
         if wins + losses < 2:
             return None
-        if len(self._sightings) >= _MOST_SIGHTINGS:
-            self._sightings = dict(list(self._sightings.items())[::2])
-        self._sightings[wins + losses] = wins - losses
-        duels, lead = np.array(list(self._sightings.items())).T
+        if len(self._leads) >= _MOST_LEADS:
+            self._leads = dict(list(self._leads.items())[::2])
+        self._leads[wins + losses] = wins - losses
+        duels, lead = np.array(list(self._leads.items())).T
         return _lead_chart(a, b, record(wins, losses, 0), "in play", Walk(duels, lead))
 
 

@@ -13,9 +13,10 @@ from tourney.results.standings import Standings
 from tourney.simulation.metrics import complete_order
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
-from tourney.tui.line_panel import Line, fit
-from tourney.tui.row_list import RowList
-from tourney.tui.statuses import Statuses
+from tourney.tui.panels.item_states import ItemStates
+from tourney.tui.widgets.line_panel import Line
+from tourney.tui.widgets.row_list import RowList
+from tourney.tui.widgets.text import fit
 
 _COLUMNS = {"True": 5, "Best": 5, "bar": 10, "Move": 5, "Score": 7, "Status": 11, "Won": 8, "Lost": 8}
 """With their widths. The last are the first to give way."""
@@ -25,6 +26,8 @@ _ROOMY_BAR = 18
 
 
 class Rankings(RowList):
+    """Draws the frame's standings, and fits none itself. Posts `ItemChosen`."""
+
     BORDER_TITLE = "Rankings"
     EMPTY = "The items appear here when the run starts."
     HEADED = True
@@ -38,7 +41,7 @@ class Rankings(RowList):
         return id(frame.standings), frame.truth is None, frame.now.notice_count, frame.now.state
 
     def forget(self) -> None:
-        self._statuses = Statuses()
+        self._states = ItemStates()
         self._standings: Standings | None = None
         self._order: Ints = np.arange(0)
 
@@ -54,7 +57,7 @@ class Rankings(RowList):
             self._order = (
                 np.array(complete_order(answer, len(names), lambda: standings)) if answer else standings.order
             )
-        self._statuses.follow(frame.now)
+        self._states.follow(frame.now)
         self._widths = self._share_out(self.size.width - 3, frame.truth is not None)
         self.recount(len(names))
 
@@ -69,7 +72,7 @@ class Rankings(RowList):
 
     def row(self, frame: Frame, index: int, width: int) -> Line:
         item, widths = int(self._order[index]), self._widths
-        mark, status, ink = self._statuses.of(item, frame.now)
+        mark, status, ink = self._states.of(item, frame.now)
         body = "muted" if ink == "muted" else "plain"
         line = [
             (f"{index + 1:>{widths['#']}} ", "muted"),

@@ -9,12 +9,12 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from tourney.errors import TourneyError
-from tourney.tui.details import ItemDetails, MatchDetails
-from tourney.tui.dialogs import ErrorDialog
 from tourney.tui.frame import ItemChosen, MatchChosen
-from tourney.tui.panels import STAGE, TITLES, Panels
+from tourney.tui.panels.layout import STAGE, TITLES, PanelLayout
+from tourney.tui.screens.details import ItemDetails, MatchDetails
+from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import LiveSource, ReplaySource, Source
-from tourney.tui.status import Status, Summary, Tabs
+from tourney.tui.widgets.status import Status, Summary, Tabs
 
 REDRAW_SECONDS = 1 / 22
 
@@ -24,6 +24,8 @@ def _key(keys: str, action: str, name: str, meaning: str, *, show: bool = True) 
 
 
 class RunScreen(Screen[None]):
+    """Gives a source's frames to the panels. It steers the run only through that source."""
+
     AUTO_FOCUS = ""
     HELP = (
         "The anchor is the item to beat. A guarantee is made of claims about pairs, and the header counts "
@@ -59,7 +61,8 @@ class RunScreen(Screen[None]):
         self.source = source
         self._live = source if isinstance(source, LiveSource) else None
         self._replay = source if isinstance(source, ReplaySource) else None
-        self._status, self._tabs, self._panels, self._summary = Status(source), Tabs(), Panels(), Summary()
+        self._status, self._tabs = Status(source), Tabs()
+        self._panels, self._summary = PanelLayout(), Summary()
         self._playing = False
         self._afterwards: Callable[[], object] | None = None
         self._offered: object = None
@@ -125,7 +128,7 @@ class RunScreen(Screen[None]):
         }
         return offered.get(action, True)
 
-    def on_panels_chosen(self) -> None:
+    def on_panel_layout_chosen(self) -> None:
         self._tabs.show(TITLES, self._panels.chosen)
 
     def on_item_chosen(self, message: ItemChosen) -> None:
@@ -161,8 +164,8 @@ class RunScreen(Screen[None]):
     def action_step(self) -> None:
         self.source.step()
 
-    def action_pace(self, rungs: int) -> None:
-        self.source.change_pace(rungs)
+    def action_pace(self, steps: int) -> None:
+        self.source.change_pace(steps)
 
     def action_flat_out(self) -> None:
         self.source.set_pace(None)
@@ -204,7 +207,7 @@ class RunScreen(Screen[None]):
             self._start()
 
     def action_export(self) -> None:
-        from tourney.tui.export import ExportDialog
+        from tourney.tui.screens.export_dialog import ExportDialog
 
         if self._replay:
             self.app.push_screen(ExportDialog(self._replay.journal))
