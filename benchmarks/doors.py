@@ -42,12 +42,12 @@ def algorithms(scale):
                 if len(cells) > 1 and cells[-1] > 100:  # it would take minutes
                     break
                 model = Constant(n, 0.7) if entry.guarantee else BradleyTerry.normal(n, 1.5, seed=7)
-                settings = {"algorithm": entry.name, "goal": goal, "k": 2 if goal == "top" else None}
+                settings = {"algorithm": entry.name, "goal": goal.name, "k": 2 if goal.takes_k else None}
                 run = tourney.Tournament(model, epsilon=0.1 if entry.guarantee else None, seed=7, **settings)
                 taken, result = timed(run.run)
                 cells, duels = [*cells, taken], result.duels
             shown = [f"{cell:,.0f}" for cell in cells[1:]]
-            row(f"`{entry.name}`", goal, *shown, *["-"] * (len(sizes) - len(shown)), f"{duels:.2g}")
+            row(f"`{entry.name}`", goal.name, *shown, *["-"] * (len(sizes) - len(shown)), f"{duels:.2g}")
 
 
 def models(scale):

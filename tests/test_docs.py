@@ -1,10 +1,12 @@
 """The manual's Python examples run as written."""
 
+import pkgutil
 import re
 from pathlib import Path
 
 import pytest
 
+from docs.generate import pages
 from tourney.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -42,3 +44,26 @@ SCENARIOS = [
 def test_scenario_runs_and_meets_its_expectations(text, tmp_path):
     (tmp_path / "mine.toml").write_text(text)
     assert main(["run", str(tmp_path / "mine.toml")]) == 0
+
+
+def test_what_is_generated_is_current():
+    stale = [path.name for path, text in pages() if path.read_text(encoding="utf-8") != text]
+    assert not stale, "Run: python -m docs.generate"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "algorithms.compare:compare",
+        "algorithms.opt_max:prune",
+        "algorithms.binary_search_ranking:rank_check",
+        "engine.judge:Judge",
+        "experiment.figures:draw",
+        "experiment.report:report",
+        "experiment.store:Results",
+        "scenario:load",
+        "stats.rules:Band",
+    ],
+)
+def test_the_import_paths_of_the_first_release_still_work(path):
+    assert callable(pkgutil.resolve_name(f"tourney.{path}"))

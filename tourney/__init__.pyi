@@ -16,7 +16,6 @@ from .api.result import Result as Result
 from .api.tournament import Tournament as Tournament
 from .api.training import train_rl_parwis as train_rl_parwis
 from .core import events as events
-from .core.settings import Settings as Settings
 from .core.budget import Budget as Budget
 from .core.cues import Cue as Cue
 from .core.items import Item as Item
@@ -25,6 +24,7 @@ from .core.judge import SECOND as SECOND
 from .core.judge import SKIP as SKIP
 from .core.judge import TIE as TIE
 from .core.judge import Verdict as Verdict
+from .core.settings import Settings as Settings
 from .engine.arena import Arena as Arena
 from .errors import AlgorithmError as AlgorithmError
 from .errors import InputError as InputError

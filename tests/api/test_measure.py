@@ -1,13 +1,16 @@
 import json
 
-import numpy as np
 import pytest
 
 from tests.support import DATA, needs_data
+from tourney.core.goals import Winner
+from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
+from tourney.core.state import RunState
 from tourney.errors import InputError
 from tourney.formats.matrix import read_matrix
 from tourney.models import BradleyTerry, Constant
+from tourney.results.record import Job, RunRecord
 from tourney.simulation.metrics import measure
 
 MATCHES = [(2, 1, 1, 0, 0), (1, 0, 0, 3, 1), (0, 2, 0, 1, 0), (0, 1, 1, 0, 0)]
@@ -17,7 +20,10 @@ def measured(model, matches, trace, order):
     log = MatchLog(model.n)
     for match in matches:
         log.add(*match)
-    return measure(model, log, trace, order, [str(item) for item in order], np.random.SeedSequence(0))
+    job = Job([str(item) for item in order], Winner(model.n), "mine", {}, seed=0)
+    return measure(
+        model, RunRecord(job, log, len(log), 0, 0, RunState(order), JudgeReport(), trace=trace), order
+    )
 
 
 def test_the_end_of_a_run():

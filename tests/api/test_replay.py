@@ -41,5 +41,5 @@ async def test_a_replay_seeks_both_ways(tmp_path):
 async def test_a_replay_ends_with_the_runs_own_words_and_chances(tmp_path):
     result = await tourney.winner(range(5), noisy(1.0), budget=40, journal=tmp_path / "run.db", seed=1)
     replay = Replay(tmp_path / "run.db")
-    assert replay.recording.outcome["summary"] == result.summary()
+    assert replay.summary() == result.summary()
     assert replay.snapshot(40).standings()["4"].chance == pytest.approx(result.chance, abs=1e-4)

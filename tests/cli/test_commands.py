@@ -9,6 +9,7 @@ import pytest
 import tourney
 from tourney.algorithms import Algorithm, registry
 from tourney.cli import main
+from tourney.core.goals import Winner
 from tourney.formats import model_kinds
 from tourney.scenario import bundled
 
@@ -64,7 +65,7 @@ def test_a_failed_run_exits_1_and_prints_no_winner(cli, monkeypatch):
     async def broken(arena):
         raise RuntimeError("out of ideas")
 
-    monkeypatch.setitem(registry(), "broken", Algorithm("broken", broken, ("winner",)))
+    monkeypatch.setitem(registry(), "broken", Algorithm("broken", broken, (Winner,)))
     code, out, err = cli("run", "quickstart", "--algorithm", "broken")
     assert (code, out) == (1, "")
     assert "out of ideas" in err

@@ -152,7 +152,7 @@ def test_a_function_that_prints_leaves_the_json_whole(cli):
         ([*REFEREE, "--watch"], "--watch needs a terminal"),
         ([*REFEREE, "--llm", "m"], "--command and --llm"),
         (["--rubric", "Funny."], "Add --llm"),
-        ([*REFEREE, "--api-key-env", "MY_KEY"], "--api-key-env is for an LLM"),
+        ([*REFEREE, "--api-key-env", "MY_KEY"], "--api-key-env is for another judge"),
         (["--llm", "m", "--rubric", "@absent.txt", "--dry-run"], "absent.txt"),
         (["--llm", "m", "--performer", "w", "--dry-run"], "--perform"),
         (["--llm", "m", "--perform", "models", "--dry-run"], "--cases"),

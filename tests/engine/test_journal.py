@@ -15,7 +15,7 @@ import tourney
 from tests.support import edges, frozen, most_failures
 from tourney import Budget, Item, Tournament
 from tourney.core.judge import Answer, Judge, Usage
-from tourney.storage.reading import read_recording
+from tourney.storage.reading import read_journal
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -285,9 +285,14 @@ async def test_a_format_1_journal_opens_whole(journal):
         items, judge := Seeded(), cases=["x", "y"], deterministic=True, budget=99, journal=journal
     )
     assert (judge.calls, sum(row.wins for row in result.standings)) == ([], 12)
-    recording = read_recording(FIXTURES / "journal-format-1.db")
-    assert (recording.names, len(recording.answers), len(recording.log)) == (["a", "b", "c"], 12, 12)
-    assert (recording.outcome["stopped"], recording.log.reasons[11]) == ("exhausted", "why")
+    record, answers = read_journal(FIXTURES / "journal-format-1.db")
+    assert (record.job.names, len(answers), len(record.log)) == (["a", "b", "c"], 12, 12)
+    assert (record.ending.stopped, record.log.reasons[11], record.state.proposal) == (
+        "exhausted",
+        "why",
+        [1, 0, 2],
+    )
+    assert tourney.Replay(FIXTURES / "journal-format-1.db").summary()[1] == "Ranking: b > a > c"
 
 
 @pytest.mark.asyncio
@@ -297,7 +302,7 @@ async def test_a_format_1_journal_opens_whole(journal):
 async def test_a_recording_holds_the_runs_events(journal, players):
     async with Tournament(*players, epsilon=0.1, journal=journal) as run:
         seen = [event async for event in run.events()]
-    replayed = read_recording(journal).log.follow()
+    replayed = read_journal(journal).record.log.follow()
     assert [next(replayed) for _ in seen] == seen
 
 

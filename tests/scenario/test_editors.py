@@ -14,7 +14,7 @@ VALIDATOR = Draft202012Validator(SCHEMA)
 
 def test_the_committed_schema_is_current():
     Draft202012Validator.check_schema(SCHEMA)
-    assert json_schema() == SCHEMA, "Run: tourney list --schema > docs/scenario.schema.json"
+    assert json_schema() == SCHEMA, "Run: python -m docs.generate"
 
 
 @pytest.mark.parametrize("name", bundled())

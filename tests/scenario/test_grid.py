@@ -41,7 +41,7 @@ def test_a_cell_for_every_combination(write):
     ("text", "words"),
     [
         (GRID.replace("0.7", "7.0"), r"parwis on constant \(n = 3, p = 7.0\).* p must"),
-        (GRID + "vary = { epsilon = [0.1, 3.0] }", "epsilon is 3"),
+        (GRID + "vary = { epsilon = [0.1, 3.0] }", "algorithm.epsilon = 3"),
         (GRID.replace("p = [", "q = ["), "model.q is not a known key"),
         (GRID.replace("[3, 4]", "[]"), r"models\[0\].vary"),
         (GRID.replace("[3, 4]", "[3, 3]"), "comes twice"),

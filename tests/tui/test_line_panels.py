@@ -12,6 +12,7 @@ from tests.tui.support import matches_snapshot, sees, text_of, until
 from tourney.core import events
 from tourney.core.budget import Budget
 from tourney.core.duel import ANSWERED, Duel
+from tourney.core.goals import Winner
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
 from tourney.results.snapshot import Snapshot
@@ -60,7 +61,7 @@ def frame_of(log, names=NAMES, *, fitted=True, truth=None, **changes):
         waiting=0, judge=JudgeReport(0, 0, 0), notice_count=len(log.notices), log=log,
     )  # fmt: skip
     now = replace(now, **changes)
-    return Frame(now, "mine", "best", now.standings() if fitted else None, truth)
+    return Frame(now, "mine", Winner(len(names)), now.standings() if fitted else None, truth)
 
 
 def short_run():
@@ -72,7 +73,7 @@ def short_run():
         events.AnchorChanged(None, 1, "drawn first"),
         events.Eliminated((2, 3), duel=80, match=2),
         events.CallFailed(4, 2, "timed [/out]\x1b", 1.0, duel=80, match=2),
-        events.Scripted("the judge changes", duel=98, match=3),
+        events.Scripted("stall", "the judge", 5, duel=98, match=3),
         events.Placed(4, 3, duel=98, match=3),
         events.AnchorChanged(1, 0, "won its match", duel=148, match=4),
     ]

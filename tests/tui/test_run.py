@@ -140,7 +140,7 @@ async def test_a_replay_seeks_and_jumps_between_changes_of_anchor(tmp_path):
     result = await Tournament(model, algorithm="seq-eliminate", seed=3, journal=tmp_path / "run.db").run()
     source = ReplaySource(tmp_path / "run.db")
     source.pause()
-    notices = source.replay.recording.log.notices
+    notices = source.replay.record.log.notices
     changes = sorted({each.match for each in notices if isinstance(each, AnchorChanged)} - {0})
     async with watching(source) as (app, pilot):
         for key, matches in ("]", 1), ("]", 2), ("[", 1), ("r", 0), ("n", changes[0]), ("}", changes[0] + 1):

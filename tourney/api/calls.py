@@ -40,4 +40,5 @@ async def probabilities(items: Items, judge: JudgeFunction = None, **settings: U
 
 
 async def _run(goal: type[Goal], items: Items, judge: JudgeFunction, settings: dict[str, Any]) -> Result:
-    return await Tournament(items, judge, **settings | {"goal": goal.name}).run()
+    settings["goal"] = goal.name
+    return await Tournament(items, judge, **settings).run()

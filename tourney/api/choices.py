@@ -12,7 +12,9 @@ from tourney.errors import InputError, suggest
 
 def choose_algorithm(settings: GoalSettings) -> Algorithm:
     goal, asks_guarantee = goal_named(settings["goal"]), settings["epsilon"] or settings["delta"]
-    chosen = settings["algorithm"] or goal.default_algorithm or ("certified" if asks_guarantee else "bayesian")
+    chosen = (
+        settings["algorithm"] or goal.default_algorithm or ("certified" if asks_guarantee else "bayesian")
+    )
     if isinstance(chosen, str):
         return find(chosen, goal)
     if not inspect.iscoroutinefunction(chosen):

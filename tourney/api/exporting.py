@@ -11,7 +11,7 @@ from typing import Any
 from tourney.api.fit import FitResult, fit
 from tourney.api.result import Result
 from tourney.core.duel import Duel
-from tourney.core.log import SCORES, MatchLog
+from tourney.core.log import MatchLog
 from tourney.errors import InputError, suggest
 from tourney.formats import writers
 from tourney.formats.files import file_error
@@ -20,9 +20,10 @@ from tourney.reports.document import paragraphs
 from tourney.reports.markdown import write_markdown
 from tourney.reports.picture import write_picture
 from tourney.reports.standings import standings_table
+from tourney.results.record import RunRecord
 from tourney.results.standings import Row
 from tourney.stats.tally import Tally
-from tourney.storage.reading import Recording, is_journal, read_recording
+from tourney.storage.reading import StoredRun, is_journal, read_journal
 
 FORMATS = {
     ".csv": ("matches", "standings"),
@@ -79,16 +80,14 @@ class _Source:
         return self._source if isinstance(self._source, FitResult) else fit(self._source, **self._options)
 
     @cached_property
-    def recording(self) -> Recording | None:
+    def stored(self) -> StoredRun | None:
         if isinstance(self._source, FitResult):  # its journal may have grown since the fit
             return None
-        return read_recording(self.path) if self.path and is_journal(self.path) else None
+        return read_journal(self.path) if self.path and is_journal(self.path) else None
 
     @property
-    def run(self) -> tuple[Sequence[str], MatchLog] | None:
-        if isinstance(self._source, Result):
-            return self._source._names, self._source._log
-        return (self.recording.names, self.recording.log) if self.recording else None
+    def record(self) -> RunRecord | None:
+        return self._source.record if isinstance(self._source, Result) else self.stored and self.stored.record
 
     def standings(self) -> tuple[list[Row], list[str], set[str]]:
         """The rows, the notes on them, and the names of the unsettled items."""
@@ -99,23 +98,23 @@ class _Source:
 
     def totals(self) -> tuple[Sequence[str], Tally]:
         if isinstance(self._source, Result):
-            return self._source._names, self._source._log.evidence()
+            return self._source.record.job.names, self._source.record.log.evidence()
         return self.fitted.log.names, self.fitted.log.tally
 
     @property
     def seated(self) -> bool:
         if isinstance(self._source, Result):
-            return self._source._log.asked or not len(self._source._log)
-        return self.recording is not None or self.fitted.log.seated
+            return self._source.record.log.asked or not len(self._source.record.log)
+        return self.stored is not None or self.fitted.log.seated
 
     def duels(self) -> Iterable[Sequence[Any]]:
         """The duels that the standings rest on, each as far as `_DUELS` is known."""
         if isinstance(self._source, Result):
-            names, log = self._source._names, self._source._log
+            names, log = self._source.record.job.names, self._source.record.log
             totals = Tally(log.n, *log.history.T) if log.asked else log.evidence()
             return chain(_expanded(names, totals), _asked(names, list(log.duels())))
-        if self.recording:
-            return _asked(self.recording.names, self.recording.answers)
+        if self.stored:
+            return _asked(self.stored.record.job.names, self.stored.answers)
         return chain.from_iterable(self.fitted.log.matches())
 
 
@@ -163,11 +162,11 @@ def _write_standings(
 
 
 def _write_graph(data: _Source, path: Path) -> list[str]:
-    names, tally = (data.run[0], data.run[1].tally()) if data.run else data.totals()
+    names, tally = (data.record.job.names, data.record.log.tally()) if data.record else data.totals()
     notes = []
-    if data.run and len(tally.a) > MOST_EDGES:
+    if data.record and len(tally.a) > MOST_EDGES:
         notes.append(f"There are {len(tally.a):,} matches, so each edge holds a pair's totals.")
-    if notes or not data.run:
+    if notes or not data.record:
         tally = tally.by_pair()
     if len(tally.a) > MOST_EDGES:
         raise InputError(
@@ -199,7 +198,7 @@ def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
 def _asked(names: Sequence[str], calls: Sequence[Duel]) -> Iterator[Sequence[Any]]:
     has_cases = any(call.case for call in calls)
     for call in calls:
-        side, case = SIDES[SCORES.index(call.score)], call.case if has_cases else None
+        side, case = SIDES[call.side], call.case if has_cases else None
         yield names[call.first], names[call.second], side, case, call.reason or None
 
 

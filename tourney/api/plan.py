@@ -39,7 +39,9 @@ class Plan:
 
     def broker(self) -> Broker:
         """A seed repeats a model's answers, so only its record goes to a journal."""
-        return SimulatedBroker(self.spec, self.simulation) if self.simulation else Broker(self.spec, self.store)
+        return (
+            SimulatedBroker(self.spec, self.simulation) if self.simulation else Broker(self.spec, self.store)
+        )
 
     def close(self) -> None:
         if self.store:
@@ -49,8 +51,11 @@ class Plan:
 def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool = True) -> Plan:
     settings = resolve(keywords)
     seed = secrets.randbits(32) if settings["seed"] is None else int(settings["seed"])
-    simulation = Simulation(items, settings, seed) if isinstance(items, Model) else None
-    roster = simulation.roster if simulation else Roster(items)
+    if isinstance(items, Model):
+        simulation = Simulation(items, settings, seed)
+        roster = simulation.roster
+    else:
+        simulation, roster = None, Roster(items)
     goal = goal_named(settings["goal"])(len(roster), settings["k"])
     cases = _cases(settings["cases"])
     judge = _judge(judge, simulation, settings, bool(cases))
@@ -103,7 +108,9 @@ def _judge(judge: Any, simulation: Simulation | None, settings: GoalSettings, ha
             raise InputError("A model is its own judge. Pass a model alone, or items and a judge.")
         return simulation.judge
     if given := [name for name in _FOR_MODELS if settings.get(name)]:
-        raise InputError(f"{given[0]} needs a model in place of the items. An item has tourney.Item(latency=).")
+        raise InputError(
+            f"{given[0]} needs a model in place of the items. An item has tourney.Item(latency=)."
+        )
     return judge if isinstance(judge, Judge) else FunctionJudge(judge, has_cases)
 
 
@@ -113,7 +120,9 @@ def _check_services(judge: Judge, roster: Roster, job: Job, price: float | None)
         performer.check_cases(job.cases)
     if judge.priced and price is not None:
         raise InputError("This judge has token prices, which a flat `price` would contradict. Give one.")
-    priced = (judge.priced or price is not None) and all(each.priced for each in performers)
+    priced = (judge.priced or price is not None) and all(
+        each.priced or each.source().function for each in performers
+    )
     if job.budget.cost is not None and not priced:
         raise InputError(
             "A budget in money needs prices. Give an LLM its input_price and output_price, "

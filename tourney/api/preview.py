@@ -7,9 +7,9 @@ from typing import Any, Unpack
 from tourney.api.estimate import estimate
 from tourney.api.plan import Items, Plan, plan
 from tourney.api.tournament import Tournament
+from tourney.core.goals import Winner
 from tourney.core.items import Item, Roster
 from tourney.core.judge import Answer, Judge, Question
-from tourney.core.goals import Winner
 from tourney.core.settings import GoalSettings, listing_settings
 from tourney.errors import JudgeError
 from tourney.models import BradleyTerry, Constant
@@ -61,7 +61,9 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
         if item.performer
     ]
     listener = _Eavesdropper()
-    rehearsal = replace(spec, roster=Roster(stand_ins), policy=replace(spec.policy, judge=listener, price=None))
+    rehearsal = replace(
+        spec, roster=Roster(stand_ins), policy=replace(spec.policy, judge=listener, price=None)
+    )
     try:
         broker = replace(planned, spec=rehearsal).broker()
         await broker.play()
@@ -80,7 +82,9 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
             f"{journal.history:,} answers of other runs will guide this one, but it plays its own duels."
         )
     if not listener.heard:
-        return Preview(None, duels if job.simulated else (0, 0), None, job.seed, [] if job.simulated else notes)
+        return Preview(
+            None, duels if job.simulated else (0, 0), None, job.seed, [] if job.simulated else notes
+        )
     question = listener.heard[0]
     each = real.price(question) or settings.get("price") or 0.0
     work = sum(performer.price(question.case) for performer in performers)
@@ -120,7 +124,13 @@ async def _duels(planned: Plan, chosen: Any) -> tuple[int, int]:
         span = (most,)
     else:  # simulate it on an easy field and on a level one
         limit = min(most, 10_000 * n) if not algorithm.guarantee else job.budget.duels
-        arguments = {"algorithm": chosen or algorithm.name, "budget": limit, "seed": 0, **goal, **job.parameters}
+        arguments = {
+            "algorithm": chosen or algorithm.name,
+            "budget": limit,
+            "seed": 0,
+            **goal,
+            **job.parameters,
+        }
         models = Constant(n, 0.8), BradleyTerry([0.0] * n)
         span = tuple([(await Tournament(model, **arguments).run()).duels for model in models])
     return math.ceil(min(*span, most)), math.ceil(min(max(span), most))

@@ -36,7 +36,9 @@ class Replay:
         state = RunState(range(log.n))
         for notice in notices:
             state.follow(notice)
-        failures, set_aside = (sum(isinstance(notice, kind) for notice in notices) for kind in (CallFailed, SetAside))
+        failures, set_aside = (
+            sum(isinstance(notice, kind) for notice in notices) for kind in (CallFailed, SetAside)
+        )
         first, second, ties = log.seat_counts(duels)
         then = replace(
             record,

@@ -16,7 +16,18 @@ from tourney.simulation.metrics import Metrics, measure
 from tourney.simulation.truth import Truth
 
 _JSON_FIELDS = (
-    *("certified", "guarantee", "cleared", "claims", "correct", "chance", "clear", "signal", "stopped", "cycle"),
+    *(
+        "certified",
+        "guarantee",
+        "cleared",
+        "claims",
+        "correct",
+        "chance",
+        "clear",
+        "signal",
+        "stopped",
+        "cycle",
+    ),
     *("duels", "cost", "journal_cost", "set_aside", "seed", "algorithm"),
 )
 

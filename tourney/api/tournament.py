@@ -17,7 +17,6 @@ from tourney.core.state import Ending
 from tourney.errors import InputError, JournalError
 from tourney.results.snapshot import Snapshot
 from tourney.stats.arrays import Ints
-from tourney.stats.metrics import true_ranks
 
 _EVENTS_A_TURN = 200
 
@@ -25,18 +24,25 @@ _EVENTS_A_TURN = 200
 class Tournament:
     """One run. It starts on entering `async with`, and leaving the block stops it.
 
-    It takes the keywords of `tourney.Settings`, and `goal` and `k`. It owns the broker, and hands out only records of it.
+    It takes the keywords of `tourney.Settings`, and `goal` and `k`. It hands out records, never its broker.
     """
 
     @listing_settings
     def __init__(
-        self, items: Items, judge: Callable[..., Any] | None = None, *, paused: bool = False, **settings: Unpack[GoalSettings]
+        self,
+        items: Items,
+        judge: Callable[..., Any] | None = None,
+        *,
+        paused: bool = False,
+        **settings: Unpack[GoalSettings],
     ) -> None:
         self._plan = plan(items, judge, settings)
         self._broker = self._plan.broker()
         self._task: asyncio.Task[None] | None = None
         self._collected = False
         job, journal = self._plan.spec.job, self._broker.record().journal
+        self.job = job
+        """What it was asked to do, as plain data."""
         self.names, self.seed, self.goal, self.simulated = job.names, job.seed, job.goal.name, job.simulated
         self.algorithm = self._plan.algorithm
         self.resumed = journal.answers
@@ -105,12 +111,14 @@ class Tournament:
     def snapshot(self) -> Snapshot:
         broker = self._broker
         state = "ended" if broker.ending else "paused" if broker.run.pacer.paused else "running"
-        return replace(Snapshot.of(broker.record(), state), playing=broker.playing(64), waiting=broker.waiting)
+        return replace(
+            Snapshot.of(broker.record(), state), playing=broker.playing(64), waiting=broker.waiting
+        )
 
     def true_ranks(self) -> Ints | None:
         """Each item's true rank from 1, if the run is simulated. It is for viewers; no algorithm can reach it."""
-        model = self._plan.simulation and self._plan.simulation.model
-        return None if model is None else true_ranks(model.margin, model.n, model.order)
+        simulation = self._plan.simulation
+        return simulation.truth.ranks() if simulation else None
 
     def pause(self) -> None:
         """Start no new duel. Calls under way finish."""
@@ -151,7 +159,9 @@ class Tournament:
     @cached_property
     def _result(self) -> Result:
         simulation = self._plan.simulation
-        return Result(self._broker.record(), self._plan.spec.roster.values, simulation.truth if simulation else None)
+        return Result(
+            self._broker.record(), self._plan.spec.roster.values, simulation.truth if simulation else None
+        )
 
     def _wind_up(self) -> None:
         broker = self._broker
@@ -160,7 +170,9 @@ class Tournament:
             if store := self._plan.store:
                 store.identities.update(self._plan.spec.policy.watcher.finish())
                 record = self._result.record
-                store.finish(replace(record, simulation=replace(record.simulation, correct=self._result.correct)))
+                store.finish(
+                    replace(record, simulation=replace(record.simulation, correct=self._result.correct))
+                )
         except JournalError as error:
             broker.error = broker.error or error
         finally:

@@ -48,7 +48,7 @@ def _algorithm(algorithm: Algorithm) -> Entry:
     return {
         "name": algorithm.name,
         "summary": algorithm.summary,
-        "goals": algorithm.goals,
+        "goals": [goal.name for goal in algorithm.goals],
         "assumes": algorithm.assumes,
         "guarantee": algorithm.guarantee,
         "source": algorithm.source,

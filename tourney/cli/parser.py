@@ -8,8 +8,8 @@ from tourney import __version__
 from tourney.core.about import Declared
 from tourney.core.goals import GOALS, Goal
 from tourney.core.settings import SETTINGS
-from tourney.judges.options import KINDS, OPTIONS
 from tourney.errors import InputError
+from tourney.judges.options import KINDS, OPTIONS
 
 _LIMITS: dict[str, tuple[type, str, str]] = {  # the parts of a Budget
     "budget": (int, "DUELS", "play at most this many duels"),
@@ -164,7 +164,9 @@ def _add_settings(parser: ArgumentParser, heading: str, *, simulated: bool) -> N
     group = parser.add_argument_group(heading)
     for name, (kind, placeholder, meaning) in _LIMITS.items():
         group.add_argument(f"--{name}", type=kind, metavar=placeholder, help=meaning)
-    _add_declared(group.add_argument, [each for each in SETTINGS.values() if simulated or not each.about.needs])
+    _add_declared(
+        group.add_argument, [each for each in SETTINGS.values() if simulated or not each.about.needs]
+    )
     journal = group.add_mutually_exclusive_group()
     journal.add_argument(
         "--journal",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tourney.api.preview import Preview
 from tourney.api.result import Result
 from tourney.cli.terminal import Exit, complain
+from tourney.core.goals import Winner
 from tourney.judges.person import Person
 from tourney.reports.document import Block, Paragraph, paragraphs
 from tourney.reports.standings import standings_table
@@ -25,7 +26,7 @@ def _document(scenario: Scenario, result: Result) -> Iterator[Block]:
     if not any(row.wins or row.ties for row in rows):
         return
     if isinstance(scenario.judge, Person) and result.stopped == "exhausted":  # scores would add nothing
-        if result.goal != "winner":
+        if not isinstance(result.record.job.goal, Winner):
             yield from paragraphs(f"{row.rank:>4}  {row.name}" for row in rows[: len(result.top)])
         return
     shown = MAX_ROWS if scenario.model else max(MAX_ROWS, len(result.top))

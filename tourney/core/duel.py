@@ -39,6 +39,11 @@ class Duel:
     """Calls that may have seen the duel and gave no verdict. They may depend on who was winning."""
     cost: float = 0.0
 
+    @property
+    def side(self) -> int:
+        """0 if the first item did better, 1 if the second did, and 2 for a tie."""
+        return 2 if self.score == 0.5 else int(self.score < 0.5)
+
     def score_of(self, item: int) -> float:
         return self.score if item == self.first else 1 - self.score
 

@@ -42,6 +42,9 @@ class Goal:
     def __init_subclass__(cls) -> None:
         GOALS[cls.name] = cls
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(n={self.n}, k={self.k})"
+
     @property
     def label(self) -> str:
         """What the answer is called."""

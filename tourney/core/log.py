@@ -33,7 +33,11 @@ class MatchLog:
         """For each match that had boundaries: its rule, and if it was simulated, the chance it was drawn with."""
         self._starts: dict[int, int] = {}  # where each match that was asked begins among the duels
         self._cells = array("q")
-        self._firsts, self._cases, self._scores = array("i"), array("i"), array("d")  # duels, match after match
+        self._firsts, self._cases, self._scores = (
+            array("i"),
+            array("i"),
+            array("d"),
+        )  # duels, match after match
 
     def __len__(self) -> int:
         return len(self._cells) // _WIDTH
@@ -57,7 +61,9 @@ class MatchLog:
 
     def remember(self, duels: Sequence[Duel]) -> None:
         """Take these duels of earlier runs as the history."""
-        rows = [(duel.first, duel.second, duel.score > 0.5, duel.score < 0.5, duel.score == 0.5) for duel in duels]
+        rows = [
+            (duel.first, duel.second, duel.score > 0.5, duel.score < 0.5, duel.score == 0.5) for duel in duels
+        ]
         self.history = np.array(rows, dtype=np.int64).reshape(-1, _WIDTH)
 
     def add_many(self, *columns: Ints) -> None:
@@ -85,7 +91,9 @@ class MatchLog:
         duels = []
         for at in range(self._starts[match], self._starts[match] + sum(counts)):
             first, reason = self._firsts[at], self.reasons.get(at, "")
-            duels.append(Duel(first, a + b - first, self._cases[at], 0, 0, ANSWERED, self._scores[at], reason))
+            duels.append(
+                Duel(first, a + b - first, self._cases[at], 0, 0, ANSWERED, self._scores[at], reason)
+            )
         return duels
 
     def duel_columns(self, end: int | None = None) -> Any:

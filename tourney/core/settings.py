@@ -24,14 +24,20 @@ class Settings(TypedDict, total=False):
         float | None,
         About(
             "the margin of a guarantee: no item beats the answer with probability above 1/2 + epsilon",
-            "E", "algorithm", unset="0.05, if a guarantee is asked for", limits={"ge": 1e-6, "lt": 0.5},
+            "E",
+            "algorithm",
+            unset="0.05, if a guarantee is asked for",
+            limits={"ge": 1e-6, "lt": 0.5},
         ),
     ]
     delta: Annotated[
         float | None,
         About(
             "the largest chance that a guarantee is wrong",
-            "D", "algorithm", unset="0.1, if a guarantee is asked for", limits={"gt": 0, "le": 0.5},
+            "D",
+            "algorithm",
+            unset="0.1, if a guarantee is asked for",
+            limits={"gt": 0, "le": 0.5},
         ),
     ]
     budget: Annotated[
@@ -45,50 +51,70 @@ class Settings(TypedDict, total=False):
         str | Play | None,
         About(
             "the algorithm; `tourney list` shows them",
-            "NAME", unset="certified with epsilon or delta, else bayesian; brute-force for probabilities",
+            "NAME",
+            unset="certified with epsilon or delta, else bayesian; brute-force for probabilities",
         ),
     ]
     parameters: Annotated[
         Mapping[str, Any] | None, About("the algorithm's own parameters, which may also be given as keywords")
     ]
     assume: Annotated[
-        Literal["sst"] | None, About("sst lets a certified ranking's proven pairs imply others", "sst", "algorithm")
+        Literal["sst"] | None,
+        About("sst lets a certified ranking's proven pairs imply others", "sst", "algorithm"),
     ]
     seed: Annotated[
         int | None,
-        About("the same seed, settings and answers give the same run", "N", "", unset="random", limits={"ge": 0}),
+        About(
+            "the same seed, settings and answers give the same run", "N", "", unset="random", limits={"ge": 0}
+        ),
     ]
     cases: Annotated[Iterable[Any] | None, About("what duels are played on; each duel draws one at random")]
     deterministic: Annotated[
         bool | None,
         About(
             "whether the judge would repeat itself, so that no question is asked twice",
-            "", "judge", unset="yes for an LLM or a person; otherwise its answers show",
+            "",
+            "judge",
+            unset="yes for an LLM or a person; otherwise its answers show",
         ),
     ]
     concurrency: Annotated[
         int | None,
-        About("how many calls may be under way at once", "N", "algorithm", unset="1; 4 for an LLM", limits={"ge": 1}),
+        About(
+            "how many calls may be under way at once",
+            "N",
+            "algorithm",
+            unset="1; 4 for an LLM",
+            limits={"ge": 1},
+        ),
     ]
     timeout: Annotated[
         float | None,
         About(
             "seconds that a call may take",
-            "S", "judge", unset="none; 300 for an LLM, 3,600 for a command", limits={"gt": 0},
+            "S",
+            "judge",
+            unset="none; 300 for an LLM, 3,600 for a command",
+            limits={"gt": 0},
         ),
     ]
     retries: Annotated[
         int | None,
         About(
             "further tries of a failed call, before its question is set aside or the run fails",
-            "N", "judge", unset="4; 10 while a judge that has answered is down", limits={"ge": 0},
+            "N",
+            "judge",
+            unset="4; 10 while a judge that has answered is down",
+            limits={"ge": 0},
         ),
     ]
     failures_unrelated: Annotated[
         bool,
         About(
             "your word that failed calls do not depend on who was winning, so that a proof may ignore them",
-            "", "judge", False,
+            "",
+            "judge",
+            False,
         ),
     ]
     rate: Annotated[float | None, About("the most calls a minute", "N", "judge", limits={"gt": 0})]
@@ -98,25 +124,40 @@ class Settings(TypedDict, total=False):
     ]
     journal: Annotated[PathLike | None, About("a file that keeps every answer, so that a run can resume")]
     judge_id: Annotated[
-        str | None, About("your word that the judge is the one that the journal knows by this name", "NAME", "judge")
+        str | None,
+        About("your word that the judge is the one that the journal knows by this name", "NAME", "judge"),
     ]
     fresh: Annotated[bool, About("start again in the same journal, without its verdicts", "", default=False)]
     trace: Annotated[bool, About("keep the answer after every duel, for metrics.curves", default=False)]
     latency: Annotated[
-        float, About("seconds that a simulated duel takes", "S", "judge", 0.0, limits={"ge": 0}, needs="model")
+        float,
+        About("seconds that a simulated duel takes", "S", "judge", 0.0, limits={"ge": 0}, needs="model"),
     ]
     failure_rate: Annotated[
         float,
-        About("the chance that a simulated call fails", None, "judge", 0.0, limits={"ge": 0, "le": 1}, needs="model"),
+        About(
+            "the chance that a simulated call fails",
+            None,
+            "judge",
+            0.0,
+            limits={"ge": 0, "le": 1},
+            needs="model",
+        ),
     ]
     seat_bias: Annotated[
         float,
         About(
             "the chance that the simulated judge picks the first seat without looking",
-            None, "judge", 0.0, limits={"ge": 0, "lt": 1}, needs="model",
+            None,
+            "judge",
+            0.0,
+            limits={"ge": 0, "lt": 1},
+            needs="model",
         ),
     ]
-    script: Annotated[Iterable[Cue], About("a list of tourney.Cue: what happens during the run", default=(), needs="model")]
+    script: Annotated[
+        Iterable[Cue], About("a list of tourney.Cue: what happens during the run", default=(), needs="model")
+    ]
 
 
 class GoalSettings(Settings, total=False):

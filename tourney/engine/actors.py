@@ -111,4 +111,6 @@ class Actor:
             raise
         self._failures.pop(case, None)
         slow = time.perf_counter() - began > SLOW_SECONDS
-        return self._store.record_output(self._position, case, output, durably=slow) if self._store else output
+        return (
+            self._store.record_output(self._position, case, output, durably=slow) if self._store else output
+        )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tourney.core.duel import ANSWERED, REFUSED, Duel
-from tourney.results.record import Job
 from tourney.engine.repeats import RepeatDetector
+from tourney.results.record import Job
 
 # After so many duels in a row without a verdict, nothing more is asked of a question or an item that has
 # never had one, of a pair, or of the judge.
@@ -89,9 +89,7 @@ class AnswerCache:
                     pair.asked.add(number)
         if (repeats := self.repeats).watching:
             dropped |= score is None
-            repeats.observe(
-                (pair.low, pair.high), number, score, dropped, back=back, drawn=pair.repeats
-            )
+            repeats.observe((pair.low, pair.high), number, score, dropped, back=back, drawn=pair.repeats)
             if repeats.found:
                 self.deterministic = self.remembers = True
                 for each in self._pairs.values():

@@ -200,7 +200,12 @@ class Broker:
         return Ending.FAILED
 
     async def _drive(self) -> Ending:
-        run, scheduler, pacer, limiter = self.run, self.run.scheduler, self.run.pacer, self._dispatcher.limiter
+        run, scheduler, pacer, limiter = (
+            self.run,
+            self.run.scheduler,
+            self.run.pacer,
+            self._dispatcher.limiter,
+        )
         next_turn = time.perf_counter() + _TURN
         while True:
             if scheduler.runnable:

@@ -11,9 +11,7 @@ UNLIMITED = 2**62
 class Ledger:
     """A duel is reserved before its call goes out, so no concurrency can overshoot the budget."""
 
-    def __init__(
-        self, budget: Budget, plans: Sequence[int], concurrency: Sequence[Sequence[int]]
-    ) -> None:
+    def __init__(self, budget: Budget, plans: Sequence[int], concurrency: Sequence[Sequence[int]]) -> None:
         self.budget = budget
         self.plans = plans
         """The budgets that it has had. A resumed run must plan for each in turn to ask the same questions again."""

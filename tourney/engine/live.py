@@ -90,7 +90,10 @@ class LivePlay:
         return not self._open
 
     def playing(self) -> Iterator[tuple[int, int, int, int]]:
-        return ((match.request.a, match.request.b, match.wins, match.duels - match.wins) for match in list(self._open))
+        return (
+            (match.request.a, match.request.b, match.wins, match.duels - match.wins)
+            for match in list(self._open)
+        )
 
     def flush(self) -> None:
         """Log every verdict that has arrived, when the run ends in the middle of matches."""

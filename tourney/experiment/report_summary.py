@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tourney.core.goals import GOALS, Rank
 from tourney.experiment.store import Results
 from tourney.stats.arrays import Floats
 from tourney.stats.comparison import Estimate, mean_of, paired_test, rate_of
@@ -126,7 +127,7 @@ def _summary(results: Results, index: int, runs: Columns) -> Summary:
         delta=delta,
         verdict=None if delta is None else _verdict(samples["failure"] * ~capped, delta, bool(capped.any())),
         capped=int(capped.sum()),
-        ranks=cell.goal == "rank",
+        ranks=GOALS[cell.goal] is Rank,
         measures={name: (rate_of if name in _RATES else mean_of)(each) for name, each in samples.items()},
     )
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.core.log import SCORES
 from tourney.errors import InputError, suggest
 from tourney.formats.columns import Columns, read_columns
 from tourney.formats.files import extension, file_error
@@ -22,7 +21,7 @@ from tourney.formats.outcomes import RowState, define_duels
 from tourney.formats.writers import name_from_cell
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
-from tourney.storage.reading import is_journal, read_recording
+from tourney.storage.reading import is_journal, read_journal
 from tourney.text import counted, printable
 
 if TYPE_CHECKING:
@@ -186,12 +185,12 @@ def _single_duels(names: list[str], rows: Iterable[Sequence[int]]) -> Iterator[l
 
 
 def _from_journal(path: Path) -> Log:
-    recording = read_recording(path)
-    rows = [(call.first, call.second, SCORES.index(call.score), 1, call.case) for call in recording.answers]
+    record, answers = read_journal(path)
+    rows = [(duel.first, duel.second, duel.side, 1, duel.case) for duel in answers]
     if not rows:
         raise file_error(path, "This journal holds no verdict yet. Resume its run first.")
-    seated = not recording.settings["seat_blind"]
-    return _from_rows(recording.names, np.array(rows, dtype=np.int64), seated=seated, adaptive=True)
+    seated = not record.job.seat_blind
+    return _from_rows(list(record.job.names), np.array(rows, dtype=np.int64), seated=seated, adaptive=True)
 
 
 def _from_pairs(pairs: Iterable[Sequence[Any]]) -> Log:

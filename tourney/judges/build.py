@@ -1,6 +1,7 @@
 """From options to the judge that they name, and to items that perform."""
 
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -41,13 +42,31 @@ def performing(item: Item, options: Options) -> Item:
     if options["perform"] == "models":
         performer = _chat(item.value, options).answering()
     else:
-        performer = _chat(options.get("performer", options["llm"]), options).prompted(item.value, name=item.name)
+        performer = _chat(options.get("performer", options["llm"]), options).prompted(
+            item.value, name=item.name
+        )
     return replace(item, perform=performer.perform)
+
+
+def judge_hazards(options: Options, files: Sequence[str]) -> list[str]:
+    """What the judge would run or pay for, given these files of items and cases. Finding out runs nothing."""
+    found = []
+    if function := options.get("function"):
+        found.append(f"Python code: {function}")
+    if command := options.get("command"):
+        found.append(f"Command: {command if isinstance(command, str) else shlex.join(command)}")
+    if llm := options.get("llm"):
+        found.append(f"Paid judge: {llm}, at {options.get('base_url') or 'your OpenAI-compatible server'}")
+        rubric = options.get("rubric") or ""
+        found += [f"It is sent: {file}" for file in (*files, *[rubric[1:]] * rubric.startswith("@"))]
+    return found
 
 
 def _llm(options: Options, origin: Origin, has_cases: bool) -> Judge:
     if "performer" in options and options.get("perform") != "prompts":
-        raise InputError(f"{origin.spell('performer')} answers prompts. Set {origin.spell('perform')} to prompts.")
+        raise InputError(
+            f"{origin.spell('performer')} answers prompts. Set {origin.spell('perform')} to prompts."
+        )
     if options.get("perform") == "models" and not has_cases:
         raise InputError(f"The models need cases to answer. Add {'[cases]' if origin.file else '--cases'}.")
     if (rubric := options.get("rubric")) is None:
@@ -68,7 +87,9 @@ def _function(options: Options, origin: Origin, has_cases: bool) -> Judge:
 
 
 _BUILDERS: dict[str, Callable[[Options, Origin, bool], Judge]] = {
-    "command": lambda options, origin, _: Command(options["command"], cwd=origin.folder if origin.file else None),
+    "command": lambda options, origin, _: Command(
+        options["command"], cwd=origin.folder if origin.file else None
+    ),
     "llm": _llm,
     "function": _function,
     "person": lambda *_: Person(),

@@ -22,17 +22,24 @@ class JudgeOptions(TypedDict, total=False):
     rubric: Annotated[str | None, _of_llm("what makes one candidate better", "TEXT|@FILE")]
     perform: Annotated[
         Literal["prompts", "models"] | None,
-        _of_llm("the items are prompts or models' names, and the judge compares their answers", "prompts|models"),
+        _of_llm(
+            "the items are prompts or models' names, and the judge compares their answers", "prompts|models"
+        ),
     ]
-    performer: Annotated[str | None, _of_llm("the model that answers the prompts (default: the judge)", "MODEL")]
+    performer: Annotated[
+        str | None, _of_llm("the model that answers the prompts (default: the judge)", "MODEL")
+    ]
     base_url: Annotated[
-        str | None, _of_llm("the server (default: OPENAI_BASE_URL, or OpenAI); it gets no OPENAI_API_KEY", "URL")
+        str | None,
+        _of_llm("the server (default: OPENAI_BASE_URL, or OpenAI); it gets no OPENAI_API_KEY", "URL"),
     ]
     max_tokens: Annotated[int | None, _of_llm("the longest reply, thinking included", "N")]
     input_price: Annotated[float | None, _of_llm("the price of a million tokens in", "P")]
     output_price: Annotated[float | None, _of_llm("the price of a million tokens out", "P")]
     # No table has this key, so that no file can choose a secret to send.
-    api_key_env: Annotated[str | None, _of_llm("the environment variable that holds the key", "NAME", table=None)]
+    api_key_env: Annotated[
+        str | None, _of_llm("the environment variable that holds the key", "NAME", table=None)
+    ]
 
 
 OPTIONS = declared(JudgeOptions)

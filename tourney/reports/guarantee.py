@@ -24,7 +24,9 @@ _GAVE_UP = {
     Ending.ONLY_SKIPS_LEFT: "Only skipped questions are left, so part of the answer is a guess.",
 }
 _CUT_SHORT = {Ending.BUDGET: "The budget ran out first", Ending.FAILED: "The run failed"}
-_EXEMPTION = "If you know that failures are unrelated to the outcome, set failures_unrelated (--failures-unrelated)."
+_EXEMPTION = (
+    "If you know that failures are unrelated to the outcome, set failures_unrelated (--failures-unrelated)."
+)
 
 
 def guarantee(record: RunRecord) -> str:
@@ -95,7 +97,9 @@ def _unfinished(record: RunRecord) -> str:
         cause = f"Too many calls about {job.names[a]!r} and {job.names[b]!r} failed or were skipped"
         if job.failures_unrelated or not record.log.tally().among(np.array(pair)).a.size:
             return f"{cause}."
-        return f"{cause}, and each counts against the answer, as it may depend on who was winning. {_EXEMPTION}"
+        return (
+            f"{cause}, and each counts against the answer, as it may depend on who was winning. {_EXEMPTION}"
+        )
     words = _CUT_SHORT.get(ending, "The run was interrupted")
     if state.claims:
         words += f", with {state.cleared:,} of {counted(state.claims, 'pair')} cleared"

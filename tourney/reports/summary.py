@@ -19,7 +19,14 @@ def summarise(result: Conclusion) -> list[str]:
     earlier = f", after {counted(record.journal.history, 'earlier answer')}" if record.journal.history else ""
     among = f"{counted(result.duels, 'duel')} among {counted(len(record.job.names), 'item')}{earlier}"
     effort = f"{among}, by {result.algorithm}, with seed {result.seed}."
-    lines = *_answer(result), guarantee(record), *_notes(result), taken_on_trust(record.journal), _judge(result), effort
+    lines = (
+        *_answer(result),
+        guarantee(record),
+        *_notes(result),
+        taken_on_trust(record.journal),
+        _judge(result),
+        effort,
+    )
     return [line for line in lines if line]
 
 
@@ -41,7 +48,9 @@ def _answer(result: Conclusion) -> Iterator[str]:
         yield _no_signal(result)
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
-    elif result.stopped != "failed" and (informed or (result.stopped == "done" and not judge.skipped + judge.set_aside)):
+    elif result.stopped != "failed" and (
+        informed or (result.stopped == "done" and not judge.skipped + judge.set_aside)
+    ):
         has_chances = record.state.findings.chances and not record.simulation.shifted
         yield _call(result) if isinstance(record.job.goal, Winner) and has_chances else _headline(result)
 
@@ -78,7 +87,8 @@ def _headline(result: Conclusion) -> str:
         label = "leader" if isinstance(goal, Winner) else f"{label} so far"
     if isinstance(goal, Probabilities):
         return f"{label.capitalize()} for {counted(goal.pairs, 'pair')}"
-    return f"{label.capitalize()}: {some([job.names[item] for item in result.leaders], ' > ' if goal.ordered else ', ')}"
+    names = [job.names[item] for item in result.leaders]
+    return f"{label.capitalize()}: {some(names, ' > ' if goal.ordered else ', ')}"
 
 
 def _notes(result: Conclusion) -> Iterator[str]:
@@ -104,18 +114,29 @@ def _set_aside(result: Conclusion, cases: Sequence[object]) -> str:
     questions = result.set_aside
     if cases:
         numbers = sorted({each["case"] for each in questions})
-        where = "on " + some([f"case {at + 1} ({shorten(str(cases[at]), 60, placeholder='…')})" for at in numbers])
+        where = "on " + some(
+            [f"case {at + 1} ({shorten(str(cases[at]), 60, placeholder='…')})" for at in numbers]
+        )
     else:
         pairs = {" and ".join(sorted((each["first"], each["second"]))) for each in questions}
         where = "between " + some(sorted(pairs), "; ")
-    return f"Set aside: {counted(len(questions), 'question')}, {where}. The first cause: {questions[0]['cause']}"
+    return (
+        f"Set aside: {counted(len(questions), 'question')}, {where}. The first cause: {questions[0]['cause']}"
+    )
 
 
 def _judge(result: Conclusion) -> str:
     judge, facts = result.judge, []
     if (rate := judge.first_seat_rate) is not None:
-        facts.append(f"first seat won {rate:.0%}{' (a bias, which random seats turn into noise)' * judge.seat_biased}")
-    counts = {"ties": judge.ties, "skipped": judge.skipped, "failed calls": judge.failures, "set aside": judge.set_aside}
+        facts.append(
+            f"first seat won {rate:.0%}{' (a bias, which random seats turn into noise)' * judge.seat_biased}"
+        )
+    counts = {
+        "ties": judge.ties,
+        "skipped": judge.skipped,
+        "failed calls": judge.failures,
+        "set aside": judge.set_aside,
+    }
     facts += [f"{name} {count:,}" for name, count in counts.items() if count]
     if judge.input_tokens or judge.output_tokens:
         facts.append(f"tokens {judge.input_tokens:,} in and {judge.output_tokens:,} out")

@@ -28,7 +28,12 @@ class Conclusion:
     def __init__(self, record: RunRecord) -> None:
         job, state = record.job, record.state
         self.record = record
-        self.goal, self.algorithm, self.parameters, self.seed = job.goal.name, job.algorithm, job.parameters, job.seed
+        self.goal, self.algorithm, self.parameters, self.seed = (
+            job.goal.name,
+            job.algorithm,
+            job.parameters,
+            job.seed,
+        )
         self.duels = record.duels
         """Repeats from a deterministic judge's memory are not counted."""
         self.seconds = record.seconds
@@ -53,7 +58,9 @@ class Conclusion:
         if last := {*range(len(order))}.difference(state.present).union(self.record.unanswered):
             order.sort(key=last.__contains__)
         if self._unplayed:  # nothing speaks for such an item, so it cannot lead
-            order.insert(0, order.pop(next(at for at, item in enumerate(order) if item not in self._unplayed)))
+            order.insert(
+                0, order.pop(next(at for at, item in enumerate(order) if item not in self._unplayed))
+            )
         return order
 
     @property

@@ -53,11 +53,25 @@ class Snapshot:
         if job.budget.duels is not None and not job.promise:
             limits.append(job.budget.duels - record.duels)
         return cls(
-            names=job.names, seed=job.seed, state=state, duels=record.duels, matches=record.matches,
-            seconds=record.seconds, budget=job.budget, phase=now.phase, anchor=now.anchor,
-            proposal=() if record.ending is Ending.FAILED else now.proposal, chances=findings.chances, playing=(),
-            cleared=now.cleared, claims=now.claims, left=min(limits, default=None), waiting=0.0, judge=record.judge,
-            notice_count=record.notices, log=record.log,
+            names=job.names,
+            seed=job.seed,
+            state=state,
+            duels=record.duels,
+            matches=record.matches,
+            seconds=record.seconds,
+            budget=job.budget,
+            phase=now.phase,
+            anchor=now.anchor,
+            proposal=() if record.ending is Ending.FAILED else now.proposal,
+            chances=findings.chances,
+            playing=(),
+            cleared=now.cleared,
+            claims=now.claims,
+            left=min(limits, default=None),
+            waiting=0.0,
+            judge=record.judge,
+            notice_count=record.notices,
+            log=record.log,
         )
 
     @property

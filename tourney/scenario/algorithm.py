@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tourney.algorithms import registry
-from tourney.core.settings import SETTINGS, Play
 from tourney.core.goals import Top, Winner
+from tourney.core.settings import SETTINGS, Play
 from tourney.errors import InputError
+from tourney.formats.code import load_function
 from tourney.scenario.checks import checked, extended, one_of
-from tourney.scenario.code import load_function
 from tourney.scenario.files import stamp
 from tourney.scenario.schema import AlgorithmTable
 

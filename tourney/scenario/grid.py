@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from tourney.errors import InputError
-from tourney.scenario.checks import checked, naming, spelt
 from tourney.formats.origin import Origin
+from tourney.scenario.checks import checked, naming, spelt
 from tourney.scenario.expect import check_means, describe
 from tourney.scenario.scenario import assemble
 from tourney.scenario.schema import AlgorithmAxis, Document, ExpectTable, ExperimentTable, ModelAxis

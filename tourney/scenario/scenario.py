@@ -14,17 +14,17 @@ from tourney.core.budget import Budget
 from tourney.core.cues import Cue
 from tourney.core.items import Item
 from tourney.core.judge import Judge
+from tourney.core.settings import SETTINGS
 from tourney.errors import InputError
 from tourney.fingerprints import Source
-from tourney.models import Model
-from tourney.redact import conceal, credentials_in
-from tourney.scenario.algorithm import algorithm_keywords
-from tourney.scenario.checks import naming
 from tourney.formats.items import read_cases, read_items
 from tourney.formats.origin import Origin
 from tourney.judges.build import build_judge, performing
 from tourney.judges.options import OPTIONS
-from tourney.core.settings import SETTINGS
+from tourney.models import Model
+from tourney.redact import conceal, credentials_in
+from tourney.scenario.algorithm import algorithm_keywords
+from tourney.scenario.checks import naming
 from tourney.scenario.expect import check_expectations, unmet
 from tourney.scenario.files import read_document
 from tourney.scenario.model import build_model
@@ -113,7 +113,11 @@ def assemble(
     if document.script:
         keywords["script"] = _script(document)
     keywords |= {key: value for key, value in document.judge if key in SETTINGS} | _given(**overrides)
-    options = {key: value for key, value in (*document.judge, *(judge_options or {}).items()) if key in OPTIONS and _is_set(value)}
+    options = {
+        key: value
+        for key, value in (*document.judge, *(judge_options or {}).items())
+        if key in OPTIONS and _is_set(value)
+    }
     limits = Budget(**document.budget.model_dump() | _given(duels=budget, cost=cost, seconds=seconds))
     seed = document.seed if seed is None else seed
     source = origin.file or Path()
@@ -163,9 +167,7 @@ def _entrants(
     return [performing(item, options) for item in entrants], played_on
 
 
-def _default_journal(
-    source: Path, judge: Judge | None, judge_id: str | None, origin: Origin
-) -> Path:
+def _default_journal(source: Path, judge: Judge | None, judge_id: str | None, origin: Origin) -> Path:
     known_by = judge.source() if judge else Source("model")
     words = known_by.command or ()
     identity = shlex.join(words) or known_by.name

@@ -36,11 +36,15 @@ class Simulation:
         self.cues = list(settings["script"])
         self.model = Shifted(model) if self.cues else model
         self.roster = Roster(model.names or range(model.n))
-        self.judge = ModelJudge(self.model, settings["latency"], settings["failure_rate"], settings["seat_bias"], seed)
+        self.judge = ModelJudge(
+            self.model, settings["latency"], settings["failure_rate"], settings["seat_bias"], seed
+        )
         self.truth = Truth(self.model, self.judge)
         if self.cues and not issubclass(goal_named(settings["goal"]), ORDERS):
             raise InputError("A script needs the goal winner, top or rank.")
-        self.starters = starters(self.cues, self.roster.names, settings["latency"]) if self.cues else range(model.n)
+        self.starters = (
+            starters(self.cues, self.roster.names, settings["latency"]) if self.cues else range(model.n)
+        )
         faulty = settings["failure_rate"] or settings["seat_bias"] or any(cue.lasting for cue in self.cues)
         self.instant = not (faulty or settings["latency"] or settings["deterministic"] or settings["price"])
         """Whether, without cases, a match can be drawn whole, with no request to an actor or call to the judge."""
@@ -55,7 +59,9 @@ class SimulatedBroker(Broker):
             spec = replace(spec, play=partial(spec.play, **{"delta": spec.job.parameters["delta"] / starts}))
         super().__init__(spec)
         self._simulation = simulation
-        self._whole = WholeMatches(simulation.model, self.run) if simulation.instant and not spec.job.cases else None
+        self._whole = (
+            WholeMatches(simulation.model, self.run) if simulation.instant and not spec.job.cases else None
+        )
         self._script = Script(simulation.cues, self.run.ledger, self._act)
         self.run.state.present = simulation.starters
 

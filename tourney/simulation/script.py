@@ -20,7 +20,9 @@ class Script:
         self.missed = len(cues)
         self._ledger, self._act = ledger, act
         self._by_duel = [(cue.at_duel, cue) for cue in cues if cue.at_duel is not None]
-        self._by_time = sorted((cue for cue in cues if cue.at_duel is None), key=lambda cue: cue.at_seconds or 0)
+        self._by_time = sorted(
+            (cue for cue in cues if cue.at_duel is None), key=lambda cue: cue.at_seconds or 0
+        )
         self._set_barrier()
 
     async def follow_clock(self) -> None:
@@ -83,5 +85,3 @@ def starters(script: Sequence[Cue], names: Sequence[str], latency: float) -> lis
         if not present:
             raise InputError("The script withdraws every item. Leave at least one.")
     return at_start
-
-

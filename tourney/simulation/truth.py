@@ -14,6 +14,7 @@ from tourney.results.conclusion import Conclusion
 from tourney.results.record import Job
 from tourney.simulation.judge import ModelJudge
 from tourney.stats.arrays import Ints
+from tourney.stats.metrics import true_ranks
 from tourney.stats.transitivity import NOISE
 from tourney.stats.winners import borda_scores, leaders_within, ranking_within
 
@@ -24,6 +25,9 @@ class Truth:
 
     model: Model
     judge: ModelJudge
+
+    def ranks(self) -> Ints:
+        return true_ranks(self.model.margin, self.model.n, self.model.order)
 
     def is_correct(self, result: Conclusion) -> bool:
         job, present = result.record.job, np.array(result.record.state.present)
@@ -42,7 +46,7 @@ class Truth:
         return (ranking_within if job.goal.ordered else leaders_within)(margin, len(present), answer, epsilon)
 
     def _margin(self, job: Job) -> Callable[[Ints, Ints], Any]:
-        """What a guarantee is about: the judge's verdicts over both seats, and if it repeats itself, those very ones."""
+        """What a guarantee is about: the judge's verdicts over both seats, or a frozen judge's very ones."""
         if not (job.deterministic and job.promise):
             return lambda a, b: (1 - self.judge.seat_bias) * self.model.margin(a, b)
         streams = Streams(job.seed)

@@ -50,7 +50,9 @@ def dump_record(record: RunRecord) -> tuple[str, bytes, bytes, str]:
     """The columns outcome, matches, duels and events."""
     log, state, findings = record.log, record.state, record.state.findings
     assert record.ending
-    outcome = {name: getattr(record, name) for name in _PLAIN} | {name: asdict(getattr(record, name)) for name in _PARTS}
+    outcome = {name: getattr(record, name) for name in _PLAIN} | {
+        name: asdict(getattr(record, name)) for name in _PARTS
+    }
     outcome |= {
         "ending": record.ending.name,
         "present": list(state.present) if len(state.present) < log.n else None,
@@ -76,7 +78,9 @@ def load_record(job: Job, outcome: str, matches: bytes, duels: bytes, rest: str)
     state = RunState(range(log.n))
     for notice in stored["notices"]:
         kind = _EVENTS[notice.pop("type")]
-        log.notices.append(kind(**{key: tuple(each) if isinstance(each, list) else each for key, each in notice.items()}))
+        log.notices.append(
+            kind(**{key: tuple(each) if isinstance(each, list) else each for key, each in notice.items()})
+        )
         state.follow(log.notices[-1])
     state.present, state.proposal = facts.get("present") or range(log.n), facts["proposal"]
     state.findings = findings = Findings(**facts["findings"])
@@ -87,7 +91,9 @@ def load_record(job: Job, outcome: str, matches: bytes, duels: bytes, rest: str)
     parts: dict[str, Any] = {name: kind(**facts.get(name, {})) for name, kind in _PARTS.items()}
     parts |= {name: facts[name] for name in _PLAIN if name in facts}
     played = int(log.rows()[:, 2:].sum())
-    return RunRecord(job, log, len(log), len(log.notices), played, state, ending=Ending[facts["ending"]], **parts)
+    return RunRecord(
+        job, log, len(log), len(log.notices), played, state, ending=Ending[facts["ending"]], **parts
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -9,11 +9,10 @@ from tourney.core.items import Item
 from tourney.core.judge import FunctionPerformer
 from tourney.errors import InputError
 from tourney.fingerprints import Source, Tracked
-from tourney.text import some
 from tourney.storage.journal import Journal
 from tourney.storage.keys import content_keys, digest
 from tourney.storage.migrations import FORMAT_1_RELEASE, format_1_key, format_1_name
-
+from tourney.text import some
 
 
 class _Known(NamedTuple):

@@ -6,17 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tourney.core.budget import default_duels
-from tourney.core.items import as_item
 from tourney.core.settings import PathLike
-from tourney.errors import InputError
-from tourney.fingerprints import Tracked, function_name
 from tourney.redact import secrets_in
-from tourney.storage.identities import Identities
 from tourney.storage.journal import Journal
 from tourney.storage.keys import digest
-from tourney.storage.run_store import RunKey, RunStore
-
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from tourney.core.log import DUEL_COLUMNS
 from tourney.core.items import Item
 from tourney.core.judge import FunctionPerformer
+from tourney.core.log import DUEL_COLUMNS
 from tourney.fingerprints import Source, function_name
 from tourney.storage.keys import digest
 from tourney.storage.tables import TABLES
@@ -67,7 +67,9 @@ def from_format_1(db: sqlite3.Connection) -> None:
 
 def _job(names: list[str], cases: list[str], settings: dict[str, Any]) -> str:
     kept = {key: settings[key] for key in ("algorithm", "parameters", "deterministic", "seat_blind")}
-    return json.dumps(kept | {"names": names, "goal": [settings["goal"], settings["k"]], "cases": [""] * len(cases)})
+    return json.dumps(
+        kept | {"names": names, "goal": [settings["goal"], settings["k"]], "cases": [""] * len(cases)}
+    )
 
 
 def _record(outcome: dict[str, Any], duels: bytes, events: dict[str, Any]) -> dict[str, Any]:

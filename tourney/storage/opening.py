@@ -28,14 +28,23 @@ def watch(job: Job, judge: Judge, roster: Roster, *, functions: bool) -> Watcher
         function = item.performer and item.performer.source().function
         items.append(Source(name, item.value if is_code or function else None, function, cwd=source.cwd))
     opened = is_code or any(item.function for item in items)
-    cases = [Source(str(at + 1), case if opened else None, cwd=source.cwd) for at, case in enumerate(job.cases)]
+    cases = [
+        Source(str(at + 1), case if opened else None, cwd=source.cwd) for at, case in enumerate(job.cases)
+    ]
     watcher = Watcher(source, items, cases, functions=functions)
     watcher.judge.parts["its kind"] = digest(type(judge).__name__ if is_code else judge.identity)
     return watcher
 
 
 def open_store(
-    job: Job, roster: Roster, cases: Sequence[Item], judge: Judge, watcher: Watcher, settings: Settings, *, write: bool
+    job: Job,
+    roster: Roster,
+    cases: Sequence[Item],
+    judge: Judge,
+    watcher: Watcher,
+    settings: Settings,
+    *,
+    write: bool,
 ) -> RunStore:
     """Without `write`, the store is a copy in memory."""
     if not isinstance(settings["journal"], str | os.PathLike):
@@ -62,7 +71,9 @@ def open_store(
             identities.judge(judge.source(), watcher.judge, settings["judge_id"], settings["fresh"]),
             digest(judge.revision),
             json.loads(json.dumps(shape, default=function_name)),
-            identities.items(roster.items, watcher.items or [Tracked() for _ in job.names], "item", job.cases),
+            identities.items(
+                roster.items, watcher.items or [Tracked() for _ in job.names], "item", job.cases
+            ),
             identities.items(cases, watcher.cases, "case", ()),
         )
         store = RunStore(journal, identities, key, job, any_seed=settings["seed"] is None)

@@ -53,7 +53,9 @@ def read_journal(path: Path) -> StoredRun:
                 record = RunRecord(job, log, len(log), 0, len(log), RunState(range(log.n)), JudgeReport())
             else:
                 record = load_record(job, *ended)
-            record.log.remember([duel for row, run, duel in answers.values() if row <= history and run != latest])
+            record.log.remember(
+                [duel for row, run, duel in answers.values() if row <= history and run != latest]
+            )
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise damaged(path, error) from None
     return StoredRun(record, [duel for *_, duel in answers.values()])

@@ -57,7 +57,7 @@ class RunStore:
         self._load(history)
 
     def carry_on(self, job: Job, concurrency: int) -> None:
-        """Plan for the job's budget and this concurrency from here on. The stored answers are replayed as they were planned."""
+        """Plan for this budget and concurrency from here on. Stored answers are replayed as they were planned."""
         if not self.plans or job.planned_duels > self.plans[-1]:
             self.plans.append(job.planned_duels)
         if not self.concurrency or concurrency != self.concurrency[-1][1]:
@@ -172,7 +172,9 @@ class RunStore:
         self.resumption = Resumption(
             answers=sum(duel.status is not PENDING for duel in self._own.values()),
             history=len(self.history),
-            spent_by_others=self.journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[0][0],
+            spent_by_others=self.journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[
+                0
+            ][0],
             adopted=self.identities.adopted,
             overlooked=self.identities.overlooked,
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+from tourney.core.goals import Goal
 from tourney.results.snapshot import Snapshot
 from tourney.results.standings import Standings
 from tourney.stats.arrays import Ints
@@ -15,7 +16,7 @@ class Frame:
 
     now: Snapshot
     algorithm: str
-    goal: str
+    goal: Goal
     standings: Standings | None
     """The latest fit, which may lag a little. The same object until the next is ready."""
     truth: Ints | None

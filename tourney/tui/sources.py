@@ -13,11 +13,12 @@ from tourney.api.replay import Replay
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.core.events import AnchorChanged, Scripted
+from tourney.core.goals import Goal
+from tourney.core.settings import PathLike
 from tourney.errors import TourneyError
 from tourney.results.snapshot import Snapshot
 from tourney.results.standings import Standings
 from tourney.stats.arrays import Ints
-from tourney.storage.locations import PathLike
 from tourney.text import counted
 from tourney.tui.frame import Frame
 
@@ -42,7 +43,7 @@ class Source(ABC):
 
     title: str
     algorithm: str
-    goal: str
+    goal: Goal
     simulated = False
     standings: Standings | None = None
     truth: Ints | None = None
@@ -122,7 +123,7 @@ class LiveSource(Source):
     def _adopt(self, tournament: Tournament) -> None:
         self.tournament = tournament
         tournament.share_loop()
-        self.algorithm, self.goal = tournament.algorithm.name, tournament.goal
+        self.algorithm, self.goal = tournament.algorithm.name, tournament.job.goal
         self.simulated = tournament.simulated
         self.result: Result | None = None
         self.failure: TourneyError | None = None
@@ -204,11 +205,12 @@ class ReplaySource(Source):
     def __init__(self, journal: PathLike) -> None:
         self.journal = Path(journal)
         self.replay = Replay(journal)
-        recording = self.replay.recording
+        record = self.replay.record
         self.title = self.journal.stem
-        self.algorithm, self.goal = recording.settings["algorithm"], recording.settings["goal"]
-        self._changes = [each.match for each in recording.log.notices if isinstance(each, AnchorChanged)]
+        self.algorithm, self.goal = record.job.algorithm, record.job.goal
+        self._changes = [each.match for each in record.log.notices if isinstance(each, AnchorChanged)]
         self._now = self.replay.snapshot(0)
+        self._summary = self.replay.summary()
         self._paused = False
         self.set_pace(WARM_UP[0], automatic=True)
 
@@ -255,12 +257,7 @@ class ReplaySource(Source):
         self.seek(1)
 
     def summary(self) -> list[str]:
-        now, outcome = self._now, self.replay.recording.outcome
-        if now.state != "ended":
+        if self._now.state != "ended":
             return []
-        if outcome is None:
-            return [
-                "The record stops here",
-                f"This run was killed after {counted(now.duels, 'duel')}, or is still going.",
-            ]
-        return list(outcome["summary"])
+        killed = f"This run was killed after {counted(self._now.duels, 'duel')}, or is still going."
+        return self._summary or ["The record stops here", killed]

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from tourney.core.goals import Promise, Top, Winner
-from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.sampling import random_opponents
+from tourney.core.goals import Promise, Top, Winner
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 
 DEFAULT_CAP = 1_000_000

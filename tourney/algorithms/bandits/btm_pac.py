@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from tourney.core.goals import Promise
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.sampling import random_opponents
+from tourney.core.goals import Promise
 from tourney.engine.arena import Arena
 
 

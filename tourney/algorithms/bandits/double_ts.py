@@ -2,10 +2,10 @@
 
 import itertools
 
-from tourney.core.goals import ORDERS
 from tourney.algorithms.bandits.copeland import propose_copeland, upper_bounds
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.core.goals import ORDERS
 from tourney.engine.arena import Arena
 
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.one_each import one_each
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 
 

@@ -1,9 +1,9 @@
 """MallowsMPI."""
 
-from tourney.core.goals import Promise
-from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.falahatgar.seq_eliminate import winner_stays_on
+from tourney.core.goals import Promise
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.rules import Band
 

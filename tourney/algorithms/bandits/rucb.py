@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from tourney.core.goals import ORDERS
 from tourney.algorithms.bandits.copeland import propose_copeland, upper_bounds
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.core.goals import ORDERS
 from tourney.engine.arena import Arena
 
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.one_each import one_each
 from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Bools, Floats, Ints
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tourney.core.goals import ORDERS
 from tourney.algorithms.catalog import algorithm
+from tourney.core.goals import ORDERS
 from tourney.engine.arena import Arena, Concede
 
 FEWEST_ROUNDS = 8  # more concurrency than this allows would leave nothing to adapt to

@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from tourney.core.state import Ending
 from tourney.algorithms.bayesian.implied import Implied
 from tourney.algorithms.bayesian.pairing import Pairs, informative_pairs, neighbouring_pairs
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena
 from tourney.stats.posterior import FullPosterior, Posterior, ThinPosterior
 

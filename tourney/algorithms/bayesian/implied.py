@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from tourney.core.state import Ending
 from tourney.algorithms.bayesian.pairing import Pairs
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Bools, Floats
 
@@ -42,7 +42,11 @@ class Implied:
     def announce(self) -> None:
         self._arena.propose(np.argsort(self._places()))
         findings = self._arena.findings
-        findings.chances, findings.unchecked, findings.left = partial(_chances, self._above, self._below, self._level), True, self._left
+        findings.chances, findings.unchecked, findings.left = (
+            partial(_chances, self._above, self._below, self._level),
+            True,
+            self._left,
+        )
 
     def pairs(self, count: int) -> Pairs:
         """Open questions that bear on the goal: the least placed item against the one most like it."""

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from tourney.core.goals import ORDERS, Promise
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.certified.arrange import Defeats, amend, respect
 from tourney.algorithms.certified.claims import Claims
 from tourney.algorithms.certified.declare import declare
 from tourney.algorithms.certified.record import Record
 from tourney.algorithms.certified.scout import scout
+from tourney.core.goals import ORDERS, Promise
 from tourney.engine.arena import Arena
 
 FIRST_SHARE = 0.85

@@ -4,10 +4,10 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from tourney.core.state import Ending
 from tourney.algorithms.certified.declare import Declared
 from tourney.algorithms.certified.record import Record, fill_workers
 from tourney.core.events import Progress, Weighed
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Floats, Ints
 from tourney.stats.evidence import Chances, clearing

@@ -2,16 +2,14 @@
 
 import math
 
-from tourney.core.goals import Goal
 from tourney.algorithms.certified.scout import FIRST_DUELS, winning_lead
+from tourney.core.goals import Goal
 
 EASY = 0.2  # a rival's chance in the easy case
 _TIED_WASTE = 1.5  # measured: the rehearsal, changes of candidate, and bets on the wrong chance
 
 
-def duels_needed(
-    goal: Goal, epsilon: float, nats: float, chained: bool
-) -> tuple[float, float]:
+def duels_needed(goal: Goal, epsilon: float, nats: float, chained: bool) -> tuple[float, float]:
     """When the better item of each pair wins 80% of their duels, and when all are tied.
 
     A claim takes `nats` divided by the evidence that a duel brings, which is a KL divergence.

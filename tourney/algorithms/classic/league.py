@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tourney.core.state import Ending
 from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Floats
 

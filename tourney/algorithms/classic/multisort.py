@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tourney.core.goals import ORDERS
-from tourney.core.state import Ending
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.shared.scoreboard import Scoreboard
+from tourney.core.goals import ORDERS
+from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Bools
 

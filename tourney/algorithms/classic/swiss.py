@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from tourney.core.goals import ORDERS
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.classic.league import League, Pair
+from tourney.core.goals import ORDERS
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Floats
 

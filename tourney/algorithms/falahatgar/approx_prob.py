@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tourney.core.goals import Probabilities, Promise
 from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.algorithms.falahatgar.binary_search_ranking import CheckedSearch
 from tourney.algorithms.falahatgar.merge_rank import announce
+from tourney.core.goals import Probabilities, Promise
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Floats
 

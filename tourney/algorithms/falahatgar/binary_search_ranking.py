@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tourney.core.goals import Promise, Rank
 from tourney.algorithms.catalog import LIMITS_2018, MAXING_2017, algorithm
 from tourney.algorithms.falahatgar.merge_rank import announce, merge_rank
 from tourney.algorithms.shared.sampling import sample
 from tourney.core.events import Binned
+from tourney.core.goals import Promise, Rank
 from tourney.engine.arena import Arena
 from tourney.errors import InputError
 

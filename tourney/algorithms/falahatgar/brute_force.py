@@ -4,15 +4,13 @@ import math
 
 import numpy as np
 
+from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.core.goals import Probabilities, Promise, Rank, Winner
 from tourney.core.state import Ending
-from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.engine.arena import Arena, Concede
 
 
-@algorithm(
-    "brute-force", goals=(Probabilities, Winner, Rank), guarantee=Promise.EPSILON, source=LIMITS_2018
-)
+@algorithm("brute-force", goals=(Probabilities, Winner, Rank), guarantee=Promise.EPSILON, source=LIMITS_2018)
 async def brute_force(arena: Arena, *, epsilon: float, delta: float) -> None:
     """Play every pair equally often.
 

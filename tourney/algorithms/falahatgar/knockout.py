@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from tourney.core.goals import Promise
 from tourney.algorithms.catalog import MAXING_2017, algorithm
 from tourney.algorithms.falahatgar.compare import better
+from tourney.core.goals import Promise
 from tourney.engine.arena import Arena
 
 

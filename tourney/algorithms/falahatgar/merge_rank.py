@@ -4,16 +4,14 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from tourney.core.goals import Promise, Rank
 from tourney.algorithms.catalog import MAXING_2017, algorithm
 from tourney.algorithms.falahatgar.compare import better
 from tourney.core.events import Merged
+from tourney.core.goals import Promise, Rank
 from tourney.engine.arena import Arena
 
 
-@algorithm(
-    "merge-rank", goals=(Rank,), assumes=("SST", "STI"), guarantee=Promise.EPSILON, source=MAXING_2017
-)
+@algorithm("merge-rank", goals=(Rank,), assumes=("SST", "STI"), guarantee=Promise.EPSILON, source=MAXING_2017)
 async def merge_rank_alone(arena: Arena, *, epsilon: float, delta: float) -> list[int]:
     """Merge sort, with a match for each comparison.
 

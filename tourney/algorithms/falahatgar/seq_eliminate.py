@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
-from tourney.core.goals import Promise
 from tourney.algorithms.catalog import algorithm
 from tourney.algorithms.falahatgar.compare import beats
+from tourney.core.goals import Promise
 from tourney.engine.arena import Arena
 
 

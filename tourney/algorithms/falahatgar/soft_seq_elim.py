@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tourney.core.goals import Promise
 from tourney.algorithms.catalog import LIMITS_2018, algorithm
 from tourney.algorithms.falahatgar.compare import Level, compare
 from tourney.algorithms.shared.sampling import sample
+from tourney.core.goals import Promise
 from tourney.engine.arena import Arena
 
 maxing: dict[str, Any] = {"assumes": ("MST",), "guarantee": Promise.EPSILON, "source": LIMITS_2018}

@@ -8,8 +8,8 @@ from typing import Any
 
 import anyio
 
-from tourney.engine.ledger import Ledger
 from tourney.core.judge import Answer, CallError, Judge, Performer, Usage
+from tourney.engine.ledger import Ledger
 from tourney.errors import JudgeError
 from tourney.storage.run_store import RunStore
 

@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 
+from tourney.results.conclusion import complete_order
 from tourney.results.standings import Standings
-from tourney.simulation.metrics import complete_order
 from tourney.stats.arrays import Ints
 from tourney.tui.frame import Frame, ItemChosen
 from tourney.tui.panels.item_states import ItemStates

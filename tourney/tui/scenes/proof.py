@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from tourney.core.events import Event, PhaseBegun, Progress, Weighed
+from tourney.core.goals import Winner
 from tourney.text import counted
 from tourney.tui.scenes.scene import Line, Scene, Span, bar, gap, heading, score
 from tourney.tui.widgets.text import clip, fit
@@ -67,7 +68,7 @@ class Proof(Scene):
     def _claims(self) -> list[Line]:
         cleared, claims, anchor = self._progress.cleared, self._progress.claims, self.frame.now.anchor
         lines = []
-        if anchor is not None and self.frame.goal == "winner":
+        if anchor is not None and isinstance(self.frame.goal, Winner):
             verdict = "  no rival beats it by more than ε" if self._proven else "  the answer to prove"
             lines.append(
                 [Span(f" ◆ {clip(self.names[anchor], self.width // 2)}", "accent"), Span(verdict, "muted")]
@@ -80,7 +81,7 @@ class Proof(Scene):
 
     def _threats(self) -> list[Line]:
         """Evidence grows left from the middle to unseat, and right to clear."""
-        both = self.frame.goal != "winner"
+        both = not isinstance(self.frame.goal, Winner)
         name = max(5, min(self.longest, 20, (self.width - 34) // (1 + both)))
         names = 2 * name + 3 if both else name
         half = max(3, min(20, (self.width - names - 21) // 2))

@@ -151,7 +151,7 @@ class AskScreen(Screen[None]):
         self._show_progress(f"{ending} after {counted(self.session.answers, 'question')}", 1)
         card = self.query_one("#order", Card)
         card.border_title = "Best first"
-        card.show(order(result.rows(), 1 if result.goal == "rank" else len(result.top)))
+        card.show(order(result.rows(), 1 if result.record.job.goal.ordered else len(result.top)))
 
     def _refit(self) -> None:
         if self.has_class("standings"):

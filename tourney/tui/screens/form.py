@@ -15,7 +15,8 @@ from textual.widget import Widget
 from textual.widgets import Button, Footer, Input, Label, Select, Static
 
 from tourney.algorithms import registry
-from tourney.core.settings import DEFAULTS, GOALS
+from tourney.core.goals import GOALS
+from tourney.core.settings import GUARANTEE
 from tourney.formats import model_kinds
 from tourney.scenario import Document
 from tourney.scenario.checks import checked
@@ -98,7 +99,9 @@ class FormScreen(Screen[None]):
                     yield _field("Algorithm", _select("name", _AUTOMATIC, value=_AUTOMATIC))
                     yield Static(id="about-algorithm", classes="about")
                     yield _field("Budget", Input(placeholder="duels; optional", id="duels", compact=True))
-                    yield _field("ε", Input(placeholder=str(DEFAULTS["epsilon"]), id="epsilon", compact=True))
+                    yield _field(
+                        "ε", Input(placeholder=str(GUARANTEE["epsilon"]), id="epsilon", compact=True)
+                    )
                     yield _field("Seed", Input(placeholder="random", id="seed", compact=True))
             yield Rivals()
         with Horizontal(id="buttons"):
@@ -123,12 +126,12 @@ class FormScreen(Screen[None]):
     @on(Select.Changed, "#goal")
     def _show_algorithms(self) -> None:
         goal = self._chosen("goal")
-        fitting = [name for name, algorithm in registry().items() if goal in algorithm.goals]
+        fitting = [name for name, algorithm in registry().items() if issubclass(GOALS[goal], algorithm.goals)]
         name, select = self._chosen("name"), self.query_one("#name", Select)
         select.set_options((each, each) for each in (_AUTOMATIC, *fitting))
         select.value = name if name in fitting else _AUTOMATIC
         self.query_one(Rivals).offer(fitting)
-        self.query_one("#k").query_ancestor(".field").display = goal == "top"
+        self.query_one("#k").query_ancestor(".field").display = GOALS[goal].takes_k
 
     @on(Select.Changed, "#name")
     def _describe_algorithm(self) -> None:
@@ -157,7 +160,7 @@ class FormScreen(Screen[None]):
     def _document(self, name: str) -> Document:
         """The same tables as a scenario file has, so they get the same checks."""
         goal = self._chosen("goal")
-        algorithm = {"goal": goal} | self._typed("#epsilon, #k" if goal == "top" else "#epsilon")
+        algorithm = {"goal": goal} | self._typed("#epsilon, #k" if GOALS[goal].takes_k else "#epsilon")
         tables = {
             "model": {"kind": self._chosen("kind")} | self._typed("#parameters Input"),
             "algorithm": algorithm if name == _AUTOMATIC else algorithm | {"name": name},

@@ -1,6 +1,5 @@
 """From a scenario's document to the screen that plays it."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from textual.screen import Screen
 from tourney.algorithms import registry
 from tourney.api.tournament import Tournament
 from tourney.errors import InputError
+from tourney.judges.build import judge_hazards
 from tourney.judges.person import Person
 from tourney.scenario import Document, Origin, assemble
 from tourney.scenario.checks import naming
@@ -23,23 +23,10 @@ from tourney.tui.sources import LiveSource, new_seed
 
 def hazards(document: Document) -> list[str]:
     """What playing it would run or pay for. Finding out runs nothing."""
-    judge = document.judge
     names = (table.get("name") for table in (document.algorithm, *document.algorithms))
     found = [f"Python code: {name}" for name in names if name is not None and str(name) not in registry()]
-    if judge.function is not None:
-        found.append(f"Python code: {judge.function}")
-    if judge.command is not None:
-        found.append(
-            f"Command: {judge.command if isinstance(judge.command, str) else shlex.join(judge.command)}"
-        )
-    if judge.llm is not None:
-        found.append(f"Paid judge: {judge.llm}, at {judge.base_url or 'your OpenAI-compatible server'}")
-        found += [
-            f"It is sent: {table.path}" for table in (document.items, document.cases) if table and table.path
-        ]
-        if judge.rubric and judge.rubric.startswith("@"):
-            found.append(f"It is sent: {judge.rubric[1:]}")
-    return found
+    files = [str(table.path) for table in (document.items, document.cases) if table and table.path]
+    return found + judge_hazards(dict(document.judge), files)
 
 
 def watch_screen(document: Document, path: Path | None, title: str) -> Screen[Any]:

@@ -84,7 +84,7 @@ class EntrantView(Vertical):
             lambda: with_intervals(result.standings if result else now.standings())
         )
         truth = await asyncio.to_thread(run.true_ranks) if reveal else None
-        self.frame = Frame(now, run.algorithm.name, run.goal, standings, truth)
+        self.frame = Frame(now, run.algorithm.name, run.job.goal, standings, truth)
         if self._rankings.is_running:  # the screen may have closed during the fit
             self._rankings.show(self.frame)
 
