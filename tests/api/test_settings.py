@@ -35,7 +35,7 @@ def test_a_type_checker_knows_every_keyword(tmp_path):
 
 
 def test_every_setting_is_in_the_signature_the_options_and_the_schema():
-    options, tables = vars(build_parser().parse_args(["run", "x"])), json_schema()
+    options, tables = vars(build_parser(["run"]).parse_args(["run", "x"])), json_schema()
     keys = {
         "": tables["properties"],
         "judge": tables["$defs"]["JudgeTable"]["properties"],

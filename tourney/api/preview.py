@@ -69,7 +69,7 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
         await broker.play()
     finally:
         planned.close()
-    journal = broker.record().journal
+    journal = broker.resumption
     if broker.error and not listener.heard:
         raise broker.error
     notes = []

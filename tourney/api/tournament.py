@@ -40,7 +40,7 @@ class Tournament:
         self._broker = self._plan.broker()
         self._task: asyncio.Task[None] | None = None
         self._collected = False
-        job, journal = self._plan.spec.job, self._broker.record().journal
+        job, journal = self._plan.spec.job, self._broker.resumption
         self.job = job
         """What it was asked to do, as plain data."""
         self.names, self.seed, self.goal, self.simulated = job.names, job.seed, job.goal.name, job.simulated

@@ -33,12 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _dispatch(arguments: Sequence[str] | None) -> Exit:
     from tourney.cli.parser import build_parser  # here, a signal during the import is handled
 
-    parser = build_parser()
-    options = parser.parse_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments) or ["watch"] * is_interactive()
+    parser = build_parser(words)
+    options = parser.parse_args(words)
     if options.subcommand is None:
-        if not is_interactive():
-            parser.print_help()
-            return Exit.DONE
-        options = parser.parse_args(["watch"])
+        parser.print_help()
+        return Exit.DONE
     code: Exit = importlib.import_module(f"tourney.cli.{options.module}").main(options)
     return code

@@ -12,7 +12,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from tourney.cli.interrupts import noting_interrupts
-from tourney.cli.parser import refuse, settings
+from tourney.cli.options import refuse, settings
 from tourney.cli.terminal import Exit, complain, print_json
 from tourney.errors import InputError, TourneyError
 from tourney.experiment.plan import Experiment

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tourney.api.fit import FitResult, fit
-from tourney.cli.parser import LOG_COLUMNS
+from tourney.cli.options import LOG_COLUMNS
 from tourney.cli.terminal import Exit, print_json
 from tourney.errors import InputError
 from tourney.reports.document import Block, Paragraph, paragraphs

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tourney.cli.parser import judge_keys, settings
+from tourney.cli.options import judge_keys, settings
 from tourney.cli.play import play
 from tourney.cli.terminal import Exit, has_screen
 from tourney.errors import InputError

@@ -1,38 +1,22 @@
-"""The commands and their options. Nothing slow is imported here, so that --help is quick."""
+"""The commands. Only the chosen one's options are loaded, so that --help is quick."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterable
-from typing import Any
+from argparse import ArgumentParser
+from collections.abc import Sequence
 
 from tourney import __version__
-from tourney.core.about import Declared
-from tourney.core.goals import GOALS, Goal
-from tourney.core.settings import SETTINGS
-from tourney.errors import InputError
-from tourney.judges.options import KINDS, OPTIONS
+from tourney.core.goals import GOALS
 
-_LIMITS: dict[str, tuple[type, str, str]] = {  # the parts of a Budget
-    "budget": (int, "DUELS", "play at most this many duels"),
-    "cost": (float, "MONEY", "spend at most this much; it needs prices"),
-    "seconds": (float, "S", "stop after this many seconds"),
-}
-LOG_COLUMNS = {
-    "first": "the first item, or the home side",
-    "second": "the second item",
-    "winner": "the outcome, or the winner's name",
-    "loser": "the loser's name, beside --winner",
-    "first_won": "1 if the first item won, and 0 if it lost",
-    "first_score": "the first item's goals or points",
-    "second_score": "the second item's goals or points",
-    "first_wins": "how often the first item won, in a table of totals",
-    "second_wins": "how often the second item won",
-    "ties": "how often they tied",
-    "neutral": "true where neither side was at home",
-    "case": "what the duel was played on; the intervals then allow for shared cases",
+_COMMANDS = {
+    "run": "run a scenario or a whole experiment, and print the result",
+    "watch": "watch a scenario live in the terminal, or replay a journal",
+    "fit": "fit standings to matches already played, and diagnose them",
+    "export": "write a log's matches, standings, graph or picture to a file",
+    "list": "list the algorithms, models and bundled scenarios",
 }
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(words: Sequence[str]) -> ArgumentParser:
+    """A command NAME has its options in `options.add_NAME`, and its `main` in the module NAME. Goals share `items`."""
     parser = ArgumentParser(
         prog="tourney",
         description="Find the best item from noisy pairwise duels, with as few duels as possible.",
@@ -40,163 +24,14 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"tourney {__version__}")
     commands = parser.add_subparsers(dest="subcommand", title="commands", metavar="COMMAND")
+    for name, summary in (
+        {name: goal.command for name, goal in GOALS.items() if goal.command} | _COMMANDS
+    ).items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        module = name if name in _COMMANDS else "items"
+        command.set_defaults(module=module, subcommand=name)
+        if name in words[:1]:
+            from tourney.cli import options
 
-    def command(name: str, summary: str, module: str | None = None) -> ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        added.set_defaults(module=module or name)
-        return added
-
-    for goal in GOALS.values():
-        if goal.command:
-            _add_items(command(goal.name, goal.command, "items"), goal)
-    run = command("run", "run a scenario or a whole experiment, and print the result")
-    _add_scenario(run)
-    _add_outputs(run)
-    _add_experiment(run)
-    watch = command("watch", "watch a scenario live in the terminal, or replay a journal")
-    watch.add_argument(
-        "scenario",
-        nargs="?",
-        metavar="SCENARIO|JOURNAL",
-        help="a file or a bundled name; none opens the home screen",
-    )
-    _add_overrides(watch)
-    watch.add_argument("--paused", action="store_true", help="wait before the first duel")
-    _add_fit(command("fit", "fit standings to matches already played, and diagnose them"))
-    _add_export(command("export", "write a log's matches, standings, graph or picture to a file"))
-    catalogue = command("list", "list the algorithms, models and bundled scenarios")
-    catalogue.add_argument("--schema", action="store_true", help="print the JSON Schema of scenario files")
-    _add_json(catalogue)
+            getattr(options, f"add_{module}")(command)
     return parser
-
-
-def settings(options: Namespace) -> dict[str, Any]:
-    """The keywords that the options set, with None for each one left out."""
-    names = [name for name, each in SETTINGS.items() if each.about.option is not None]
-    return {name: getattr(options, name, None) for name in (*names, *_LIMITS, "journal")}
-
-
-def refuse(options: Namespace, names: Iterable[str], reason: str) -> None:
-    """Options that would have no effect are mistakes."""
-    for name in names:
-        if getattr(options, name) is not None:
-            raise InputError(f"--{name.replace('_', '-')} {reason}. Leave it out.")
-
-
-def judge_keys(options: Namespace) -> dict[str, Any]:
-    """The [judge] table that the options stand for."""
-    given = {name: getattr(options, name, None) for name in OPTIONS}
-    return given | {"person": all(given[kind] is None for kind in KINDS)}
-
-
-def _add_items(parser: ArgumentParser, goal: type[Goal]) -> None:
-    parser.usage = f"%(prog)s ITEMS{' -k K' * goal.takes_k} [--command CMD | --llm MODEL] [options]"
-    parser.add_argument(
-        "items", metavar="ITEMS", help="a text file with one item a line, a table or a folder"
-    )
-    if goal.takes_k:
-        parser.add_argument("-k", "--k", type=int, required=True, help="how many items to find")
-    parser.add_argument("--column", metavar="NAME", help="the table's column that holds the items")
-    parser.add_argument("--cases", metavar="FILE", help="what duels are played on, such as test questions")
-    parser.add_argument("--watch", action="store_true", help="show the run and its standings live")
-    _add_outputs(parser)
-    judge = parser.add_argument_group("the judge (you, unless --command or --llm is given)")
-    _add_declared(judge.add_argument, OPTIONS.values())
-    _add_settings(parser, "settings", simulated=False)
-
-
-def _add_fit(parser: ArgumentParser) -> None:
-    _add_log(parser)
-    parser.add_argument("--elo", action="store_true", help="show scores on the Elo scale")
-    parser.add_argument(
-        "--rows", type=int, default=20, metavar="N", help="show N items, or 0 for all (default: 20)"
-    )
-    _add_json(parser)
-
-
-def _add_export(parser: ArgumentParser) -> None:
-    _add_log(parser)
-    parser.add_argument("out", metavar="OUT", help="a .csv, .jsonl, .md, .graphml, .png or .svg file")
-    parser.add_argument("--what", choices=("matches", "standings"), help="what the file holds")
-
-
-def _add_log(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="LOG", help="a table of matches, a PGN file or a journal")
-    model = parser.add_argument_group("the fit")
-    model.add_argument(
-        "--method", choices=("bradley-terry", "rank-centrality"), help="default: bradley-terry"
-    )
-    model.add_argument("--seat", action="store_true", help="allow for a first-seat (home) advantage")
-    model.add_argument(
-        "--spread", type=float, metavar="SD", help="the prior's width (default: 30, or learned for a journal)"
-    )
-    columns = parser.add_argument_group("columns, if the header is not a known one")
-    for name, meaning in LOG_COLUMNS.items():
-        columns.add_argument(f"--{name.replace('_', '-')}", metavar="COLUMN", help=meaning)
-
-
-def _add_scenario(parser: ArgumentParser) -> None:
-    parser.add_argument("scenario", metavar="SCENARIO", help="a TOML file, or a bundled scenario's name")
-    _add_overrides(parser)
-
-
-def _add_overrides(parser: ArgumentParser) -> None:
-    _add_settings(parser, "settings that override the scenario's", simulated=True)
-    replay = parser.add_argument_group("one run of an experiment")
-    replay.add_argument("--row", type=int, metavar="N", help="play the run with this `row` in runs.csv")
-    replay.add_argument(
-        "--model",
-        metavar="LABEL",
-        help="with --algorithm and --budget, pick the cell in which to play --seed",
-    )
-
-
-def _add_experiment(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("a whole experiment")
-    group.add_argument("--runs", type=int, metavar="N", help="the runs in each cell")
-    group.add_argument("--out", metavar="DIR", help="where results are kept (default: SCENARIO-results)")
-    where = group.add_mutually_exclusive_group()
-    where.add_argument("--workers", type=int, metavar="N", help="how many processes (default: one a core)")
-    where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-
-
-def _add_settings(parser: ArgumentParser, heading: str, *, simulated: bool) -> None:
-    group = parser.add_argument_group(heading)
-    for name, (kind, placeholder, meaning) in _LIMITS.items():
-        group.add_argument(f"--{name}", type=kind, metavar=placeholder, help=meaning)
-    _add_declared(
-        group.add_argument, [each for each in SETTINGS.values() if simulated or not each.about.needs]
-    )
-    journal = group.add_mutually_exclusive_group()
-    journal.add_argument(
-        "--journal",
-        metavar="PATH",
-        help="where answers are kept (default for a real judge: your data folder)",
-    )
-    journal.add_argument("--no-journal", dest="journal", action="store_const", const=False, help="keep none")
-
-
-def _add_declared(add: Callable[..., object], declarations: Iterable[Declared]) -> None:
-    """An option that is left out is None, so that it overrides nothing."""
-    for each in declarations:
-        about = each.about
-        meaning = about.meaning if about.unset == "none" else f"{about.meaning} (default: {about.unset})"
-        if about.option:
-            kind = str if each.choices else each.kinds[0]
-            add(each.flag, type=kind, choices=each.choices or None, metavar=about.option, help=meaning)
-        elif about.option == "":
-            action = BooleanOptionalAction if about.default is None else "store_true"
-            add(each.flag, action=action, default=None, help=meaning)
-
-
-def _add_outputs(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--dry-run",
-        action="store_true",
-        help="show the first question and the likely cost, and spend nothing",
-    )
-    _add_json(parser)
-
-
-def _add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tourney.cli.parser import refuse
+from tourney.cli.options import refuse
 from tourney.cli.play import play
 from tourney.cli.single import picks_a_run, single_run
 from tourney.cli.terminal import Exit

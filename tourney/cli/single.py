@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tourney.cli.parser import refuse, settings
+from tourney.cli.options import refuse, settings
 from tourney.errors import InputError
 from tourney.scenario import Document, Origin, Scenario, assemble, is_experiment
 from tourney.scenario.checks import naming

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tourney.cli.parser import refuse, settings
+from tourney.cli.options import refuse, settings
 from tourney.cli.play import play
 from tourney.cli.single import single_run
 from tourney.cli.terminal import Exit, has_screen

@@ -61,7 +61,7 @@ class Broker:
         self.ending: Ending | None = None
         self.error: TourneyError | None = None
         self._spec = spec
-        self._resumption = store.resumption if store else Resumption()
+        self.resumption = store.resumption if store else Resumption()
         self._dispatcher = Dispatcher(spec.roster, spec.policy, run, store)
         self._live = LivePlay(self._dispatcher, run)
         self._began = self._ended = math.nan
@@ -107,7 +107,7 @@ class Broker:
             seconds=0.0 if math.isnan(now) else now - self._began,
             unaffordable=self._dispatcher.limiter.unaffordable,
             unanswered=sorted(run.answers.unanswered),
-            journal=self._resumption,
+            journal=self.resumption,
             trace=run.trace,
         )
 
