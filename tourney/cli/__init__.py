@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _dispatch(arguments: Sequence[str] | None) -> Exit:
     from tourney.cli.parser import build_parser  # here, a signal during the import is handled
 
-    words = list(sys.argv[1:] if arguments is None else arguments) or ["watch"] * is_interactive()
+    words = (sys.argv[1:] if arguments is None else arguments) or ["watch"] * is_interactive()
     parser = build_parser(words)
     options = parser.parse_args(words)
     if options.subcommand is None:

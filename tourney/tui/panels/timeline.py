@@ -87,7 +87,7 @@ def _describe(now: Snapshot, notice: Event, width: int) -> Line:
             return [(f"◆ {clip(now.names[new], width - 14)}", "good"), (" is the anchor", "muted")]
         case PhaseBegun(name):
             return [("○ ", "bar"), (printable(name), "plain")]
-        case Scripted(text):
+        case Scripted(text=text):
             return [(f"» {printable(text)}", "busy")]
         case Restarted(items):
             return [(f"↻ restarted with {counted(len(items), 'item')}", "busy")]
