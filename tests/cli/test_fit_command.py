@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tourney.cli import main
-from tourney.cli.parser import LOG_COLUMNS
+from tourney.cli.options import LOG_COLUMNS
 from tourney.formats.logs import OPTIONS
 
 

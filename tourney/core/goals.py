@@ -19,7 +19,7 @@ GOALS: dict[str, type["Goal"]] = {}
 
 
 class Goal:
-    """An answer that names `k` of `n` items. An algorithm that serves a goal serves its subclasses too."""
+    """An answer that names the best `k` of `n` items. An algorithm that serves a goal serves its subclasses too."""
 
     name: ClassVar[str]
     command: ClassVar[str | None] = None
@@ -33,14 +33,16 @@ class Goal:
 
     def __init__(self, n: int, k: int | None = None) -> None:
         if self.takes_k != (k is not None):
-            raise InputError("k says how many items the goal 'top' names. Give both, or neither.")
+            sized = " or ".join(repr(name) for name, goal in GOALS.items() if goal.takes_k)
+            raise InputError(f"k says how many items the goal {sized} names. Give both, or neither.")
         if k is not None and k > n:
             raise InputError(f"k is {k}, but there are only {n} items. Lower k.")
         self.n = n
         self.k = int(k or (n if self.ordered else 1))
 
     def __init_subclass__(cls) -> None:
-        GOALS[cls.name] = cls
+        if "name" in vars(cls):
+            GOALS[cls.name] = cls
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(n={self.n}, k={self.k})"

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args
 from tourney.core.about import About, declared
 from tourney.core.budget import Budget
 from tourney.core.cues import Cue
+from tourney.core.goals import GOALS
 
 Play = Callable[..., Coroutine[Any, Any, Any]]
 PathLike = str | os.PathLike[str]
@@ -163,7 +164,7 @@ class Settings(TypedDict, total=False):
 class GoalSettings(Settings, total=False):
     """For the calls whose name does not say what to find."""
 
-    goal: Annotated[str, About("winner, top, rank or probabilities", None, "algorithm", "winner")]
+    goal: Annotated[str, About(f"what to find: {', '.join(GOALS)}", None, "algorithm", "winner")]
     k: Annotated[int | None, About("how many items the goal top names", None, "algorithm", limits={"ge": 1})]
 
 

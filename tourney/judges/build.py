@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tourney.core.items import Item
 from tourney.core.judge import Judge
@@ -32,7 +32,7 @@ def build_judge(options: Options, origin: Origin, has_cases: bool) -> Judge:
     for key in options:
         if (needs := OPTIONS[key].about.needs) and needs not in options:
             raise InputError(f"{spell(key)} is for another judge. Add {spell(needs)}, or leave it out.")
-    return _BUILDERS[chosen[0]](options, origin, has_cases)
+    return _KINDS[chosen[0]].build(options, origin, has_cases)
 
 
 def performing(item: Item, options: Options) -> Item:
@@ -50,16 +50,25 @@ def performing(item: Item, options: Options) -> Item:
 
 def judge_hazards(options: Options, files: Sequence[str]) -> list[str]:
     """What the judge would run or pay for, given these files of items and cases. Finding out runs nothing."""
-    found = []
-    if function := options.get("function"):
-        found.append(f"Python code: {function}")
-    if command := options.get("command"):
-        found.append(f"Command: {command if isinstance(command, str) else shlex.join(command)}")
-    if llm := options.get("llm"):
-        found.append(f"Paid judge: {llm}, at {options.get('base_url') or 'your OpenAI-compatible server'}")
-        rubric = options.get("rubric") or ""
-        found += [f"It is sent: {file}" for file in (*files, *[rubric[1:]] * rubric.startswith("@"))]
-    return found
+    return [line for kind in KINDS if options.get(kind) for line in _KINDS[kind].hazards(options, files)]
+
+
+def _command(options: Options, origin: Origin, has_cases: bool) -> Judge:
+    return Command(options["command"], cwd=origin.folder if origin.file else None)
+
+
+def _command_hazards(options: Options, files: Sequence[str]) -> list[str]:
+    command = options["command"]
+    return [f"Command: {command if isinstance(command, str) else shlex.join(command)}"]
+
+
+def _llm_hazards(options: Options, files: Sequence[str]) -> list[str]:
+    rubric = options.get("rubric") or ""
+    sent = [f"It is sent: {file}" for file in (*files, *[rubric[1:]] * rubric.startswith("@"))]
+    return [
+        f"Paid judge: {options['llm']}, at {options.get('base_url') or 'your OpenAI-compatible server'}",
+        *sent,
+    ]
 
 
 def _llm(options: Options, origin: Origin, has_cases: bool) -> Judge:
@@ -86,11 +95,14 @@ def _function(options: Options, origin: Origin, has_cases: bool) -> Judge:
     return judge
 
 
-_BUILDERS: dict[str, Callable[[Options, Origin, bool], Judge]] = {
-    "command": lambda options, origin, _: Command(
-        options["command"], cwd=origin.folder if origin.file else None
-    ),
-    "llm": _llm,
-    "function": _function,
-    "person": lambda *_: Person(),
+class _Kind(NamedTuple):
+    build: Callable[[Options, Origin, bool], Judge]
+    hazards: Callable[[Options, Sequence[str]], list[str]]
+
+
+_KINDS = {
+    "command": _Kind(_command, _command_hazards),
+    "llm": _Kind(_llm, _llm_hazards),
+    "function": _Kind(_function, lambda options, _: [f"Python code: {options['function']}"]),
+    "person": _Kind(lambda *_: Person(), lambda *_: []),
 }

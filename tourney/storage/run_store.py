@@ -88,7 +88,8 @@ class RunStore:
             duel.cost,
         )
         row = self.journal.change(
-            "INSERT INTO duels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
+            "INSERT INTO duels (run, first, second, played_on, repeat, status, score, reason, drops, cost, time) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (self._run, *question, *outcome, time.time()),
         )
         if self._pending_rows or duel.status is PENDING:

@@ -12,6 +12,8 @@ from tourney.stats.arrays import Bools, Floats
 
 
 class Implied:
+    """An adviser that takes each answer as final, and asks only what the others do not imply."""
+
     when_exhausted = Ending.IMPLIED
 
     def __init__(self, arena: Arena) -> None:

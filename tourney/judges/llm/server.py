@@ -54,6 +54,8 @@ _STATUS_IN_WORDS = {
 
 
 class Server:
+    """One address, and the only key that it may be sent. It makes each request once."""
+
     def __init__(self, base_url: str | None, api_key_env: str | None) -> None:
         if importlib.util.find_spec("openai") is None:
             raise InputError("An LLM needs the openai package. In tourney's clone, run: pip install '.[llm]'")

@@ -22,6 +22,8 @@ class Mark(NamedTuple):
 
 
 class Ladder(Scene):
+    """The anchor, and the challengers that it meets in turn."""
+
     title = "Anchor ladder"
 
     def __init__(self, names: Sequence[str]) -> None:

@@ -12,6 +12,8 @@ _TRIM = 11  # a column's cells besides the two names
 
 
 class League(Scene):
+    """The table of a league, round by round."""
+
     title = "Rounds"
     in_columns = True
 

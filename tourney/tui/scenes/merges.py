@@ -15,6 +15,8 @@ _BETWEEN = 9  # cells between the two runs
 
 
 class Merges(Scene):
+    """The runs of a merge sort, as they join."""
+
     title = "Merge sort"
 
     def __init__(self, names: Sequence[str]) -> None:

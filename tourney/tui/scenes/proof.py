@@ -15,6 +15,8 @@ _STEPS = {"scouting": 0, "sorting": 0, "telling": 0, "rehearsing": 1, "certifyin
 
 
 class Proof(Scene):
+    """The steps of a proof, and its most threatened claims."""
+
     title = "Certification"
 
     def __init__(self, names: Sequence[str]) -> None:
