@@ -25,7 +25,7 @@ class LogModel(Model):
     def __init__(self, tally: Tally, scores: Floats, names: Sequence[str] | None = None) -> None:
         self._fit = BradleyTerry(scores, names)
         self.n, self.names = tally.n, self._fit.names
-        pairs = tally.by_pair()
+        pairs = tally.split().by_pair()
         duels = pairs.wins + pairs.losses + pairs.ties
         self.has_ties = bool(pairs.ties.any())
         self._tie_share = float(pairs.ties.sum() / max(duels.sum(), 1))

@@ -12,10 +12,10 @@ from tourney.stats.tally import Tally
 
 def design_effects(tally: Tally, cases: Ints, scores: Floats) -> Floats:
     """Each score's variance over what independent duels would give. A negative case is no case."""
-    duels = tally.wins + tally.losses + tally.ties
+    duels, tally = tally.duels, tally.split()
     win = (1 + np.tanh((scores[tally.a] - scores[tally.b]) / 2)) / 2
     weight = win * (1 - win)
-    residual = tally.wins + tally.ties / 2 - duels * win
+    residual = tally.points - duels * win
     squares = tally.wins * (1 - win) ** 2 + tally.losses * win**2 + tally.ties * (0.5 - win) ** 2
 
     # A cell is one item on one case. The duels without a case share a cell that counts as uncorrelated.

@@ -112,11 +112,12 @@ def diagnose(
     found = violations(
         met,
         balance=seat is not None and seat.found,
-        ties=bool(tally.ties.any()),
+        ties=bool(tally.ties.any()) or tally.graded is not None,
+        parts=None if tally.graded is None else meetings(tally, neutral, split=True),
         family=math.comb(tally.n, 2) if adaptive else None,
     )
     del met
-    return Diagnosis(_islands(tally), _plain_signal(tally) or has_signal(tally), seat, found)
+    return Diagnosis(_islands(tally), _plain_signal(tally.split()) or has_signal(tally), seat, found)
 
 
 def _islands(tally: Tally) -> tuple[Ints, ...]:

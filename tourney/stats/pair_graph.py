@@ -25,6 +25,7 @@ class PairGraph:
     def __init__(self, tally: Tally, home: Bools | None = None) -> None:
         from scipy.sparse.csgraph import connected_components
 
+        tally = tally.split()
         self.n = tally.n
         self.seats: Ints | None
         self.pairs, self.seats = (tally.by_pair(), None) if home is None else _by_venue(tally, home)

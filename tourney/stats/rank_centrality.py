@@ -34,7 +34,7 @@ def log_rank_centrality(graph: PairGraph) -> Floats:
     from scipy.sparse.linalg import LinearOperator, gmres
 
     n, pairs = graph.n, graph.pairs
-    share = (pairs.wins + pairs.ties / 2) / (pairs.wins + pairs.losses + pairs.ties)
+    share = pairs.points / pairs.duels
     shares = csr_array(graph.sparse(share) + graph.sparse(1 - share).T)
     outflow = shares.sum(axis=0) + (0 if graph.core().all() else _DUMMY_SHARE)
     balance = diags_array(outflow) - shares

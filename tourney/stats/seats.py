@@ -42,7 +42,8 @@ class SeatBias:
         return self.p_value is not None and self.p_value <= FALSE_ALARM
 
 
-def meetings(tally: Tally, neutral: Bools | None) -> Meetings:
+def meetings(tally: Tally, neutral: Bools | None, *, split: bool = False) -> Meetings:
+    """With `split`, the same pairs, and graded duels counted as in `Tally.split`."""
     keys = np.minimum(tally.a, tally.b, dtype=np.int64) * tally.n + np.maximum(tally.a, tally.b)
     repeated = tally.wins + tally.losses + tally.ties > 1
     if tally.n**2 <= 4 * len(keys):  # a table of every pair is small, and spares the sort
@@ -58,6 +59,7 @@ def meetings(tally: Tally, neutral: Bools | None) -> Meetings:
         keys, slots = np.unique(keys[rows], return_inverse=True)
     turned = tally.a[rows] > tally.b[rows]
     cells = (turned if neutral is None else np.where(neutral[rows], 2, turned)) * len(keys) + slots
+    tally = tally.split() if split else tally
     wins, losses = tally.wins[rows], tally.losses[rows]
     swap = turned * (losses - wins)
 

@@ -3,6 +3,9 @@
 If every decisive duel is a fair coin, a Bayes factor against that is a martingale of mean 1, however the
 pairs are chosen. By Ville's inequality it ever reaches 20 with probability at most 5%. The same holds for
 an average of such factors with fixed weights, and for any lower bound on that average.
+
+A graded duel with the score (1 + y)/2 counts as |y| of a win or a loss. Its factor (1 ± bet)^|y| is at most
+1 + bet·y, by Bernoulli's inequality, so the bound holds for any scores whose mean is 1/2.
 """
 
 import math
@@ -25,7 +28,7 @@ _SPREAD_WEIGHTS = {0.9: 0.6, 2.0: 0.15, 0.3: 0.08, 0.07: 0.02}
 
 def has_signal(tally: Tally) -> bool:
     """True when the duels are not coin tosses; wrong at most 5% of the time under any pairing or stopping."""
-    graph = PairGraph(replace(tally, ties=np.broadcast_to(np.int64(0), tally.ties.shape)))
+    graph = PairGraph(replace(tally.split(), ties=np.broadcast_to(np.int64(0), tally.ties.shape)))
     if len(graph.pairs.a) == 0:
         return False
     evidence = -math.inf
@@ -46,7 +49,8 @@ def _pairwise_log_factor(pairs: Tally) -> float:
     """Some share of the pairs have a bias of their own, from a symmetric beta distribution. Sees cycles."""
     from scipy.special import betaln
 
-    repeated = pairs.wins + pairs.losses > 1  # the factor of a single duel is exactly 1
+    # The factor of one whole win or loss is exactly 1.
+    repeated = (pairs.wins + pairs.losses != 1) | ((pairs.wins > 0) & (pairs.losses > 0))
     wins, losses = pairs.wins[repeated], pairs.losses[repeated]
     # The shares depend on n alone: the number of pairs that met may depend on the outcomes.
     shares = np.geomspace(0.5, 1 / pairs.n**2, 4)

@@ -52,10 +52,13 @@ class Violations:
     left_out: int
 
 
-def violations(met: Meetings, *, balance: bool, ties: bool, family: int | None = None) -> Violations:
+def violations(
+    met: Meetings, *, balance: bool, ties: bool, family: int | None = None, parts: Meetings | None = None
+) -> Violations:
     """`balance` weighs a pair's two seatings equally, and `ties` says whether duels can tie.
 
     Where results steered the pairing, `family` is the number of pairs that could have been played.
+    With graded duels, the margins come from `parts`, which holds the same meetings split.
     """
     duels = met.wins + met.losses + met.ties
     counted = 2 * np.minimum(duels[0], duels[1]) + duels[2] if balance else duels.sum(axis=0)
@@ -67,7 +70,8 @@ def violations(met: Meetings, *, balance: bool, ties: bool, family: int | None =
     level = np.full(len(pairs), FALSE_ALARM / max(family or len(pairs), 1))
     if family:  # shared out over every count at which the pair could have stopped
         level /= counted[pairs] * (counted[pairs] + 1)
-    least, most = _margin_intervals((counts * weights).sum(axis=1), level, ties)
+    scored = counts if parts is None else np.array([parts.wins, parts.losses, parts.ties])[:, :, pairs]
+    least, most = _margin_intervals((scored * weights).sum(axis=1), level, ties)
 
     a, b = np.searchsorted(items, met.a[pairs]), np.searchsorted(items, met.b[pairs])
     low = np.full((len(items), len(items)), -np.inf)
