@@ -110,7 +110,7 @@ async def test_ties_are_logged_as_ties_and_settled_by_a_coin():
         assert is_fair((await arena.round(0, 1, 1000))[0], 1000)
 
     result = await tourney.winner(range(2), all_ties, algorithm=count, seed=1)
-    assert edges(result)[1] == ("0", "1", {"duels": 1000, "wins": 0, "losses": 0, "ties": 1000})
+    assert edges(result)[1] == ("0", "1", {"duels": 1000, "wins": 0, "losses": 0, "ties": 1000, "score": 500})
 
 
 async def test_a_match_asks_no_more_than_its_rule_needs():
@@ -121,7 +121,9 @@ async def test_a_match_asks_no_more_than_its_rule_needs():
 
     result = await tourney.winner(range(2), larger, algorithm=one_match, concurrency=64)
     needed = next(duels for duels in itertools.count(1) if rule.crossed(duels, 0))
-    assert edges(result) == [("1", "0", {"duels": needed, "wins": needed, "losses": 0, "ties": 0})]
+    assert edges(result) == [
+        ("1", "0", {"duels": needed, "wins": needed, "losses": 0, "ties": 0, "score": needed})
+    ]
 
 
 async def test_repeats_of_a_frozen_judge_are_free():

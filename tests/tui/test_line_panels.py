@@ -230,3 +230,17 @@ async def test_a_match_shows_seats_cases_and_whole_reasons():
         await matches_snapshot(app, "details_match")
         await pilot.press("G")
         await sees(app, "│ and more on 7")
+
+
+async def test_graded_scores_show_as_shares():
+    log = MatchLog(5)
+    log.add_duels(0, 1, [Duel(0, 1, status=ANSWERED, score=score) for score in (0.6, 0.6, 0)])
+    frame = frame_of(log)
+    assert frame.now.walk(0).lead == pytest.approx([0.2, 0.4, -0.6])
+    for kind, shown in ((HeatMap, " 60"), (MatchList, " 60%")):
+        async with showing(kind(), frame, (80, 12)) as (app, _):
+            await until(lambda shown=shown: shown in text_of(app))
+            app.push_screen(MatchDetails(frame, 0))
+            await until(lambda: "60:40" in text_of(app))
+            app.push_screen(ItemDetails(frame, 0))
+            await until(lambda: "40%" in text_of(app))

@@ -11,7 +11,7 @@ from typing import Any
 from tourney.api.fit import FitResult, fit
 from tourney.api.result import Result
 from tourney.core.duel import Duel
-from tourney.core.log import MatchLog
+from tourney.core.log import graph_of
 from tourney.errors import InputError, suggest
 from tourney.formats import writers
 from tourney.formats.files import file_error
@@ -39,6 +39,7 @@ MOST_DUELS = 10_000_000
 MOST_EDGES = 1_000_000
 
 _DUELS = ("left", "right", "winner", "case", "reason")
+_GRADED_DUELS = ("left", "right", "winner", "score", "case", "reason")
 _COUNTS = ("model_a", "model_b", "wins_a", "wins_b", "ties")
 _SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
 _ROW_WRITERS = {".csv": writers.write_csv, ".jsonl": writers.write_json_lines}
@@ -107,14 +108,19 @@ class _Source:
             return self._source.record.log.asked or not len(self._source.record.log)
         return self.stored is not None or self.fitted.log.seated
 
-    def duels(self) -> Iterable[Sequence[Any]]:
-        """The duels that the standings rest on, each as far as `_DUELS` is known."""
+    def duels(self, graded: bool) -> Iterable[Sequence[Any]]:
+        """The duels that the standings rest on, each as far as `_DUELS` or `_GRADED_DUELS` is known."""
         if isinstance(self._source, Result):
             names, log = self._source.record.job.names, self._source.record.log
-            totals = Tally(log.n, *log.history.T) if log.asked else log.evidence()
-            return chain(_expanded(names, totals), _asked(names, list(log.duels())))
+            totals = log.history if log.asked else log.evidence()
+            earlier = _expanded(names, totals)
+            if graded:  # then each row is one duel of an earlier run
+                earlier = (
+                    (*duel, score) for duel, score in zip(earlier, totals.points.tolist(), strict=True)
+                )
+            return chain(earlier, _asked(names, list(log.duels()), graded))
         if self.stored:
-            return _asked(self.stored.record.job.names, self.stored.answers)
+            return _asked(self.stored.record.job.names, self.stored.answers, graded)
         return chain.from_iterable(self.fitted.log.matches())
 
 
@@ -172,20 +178,19 @@ def _write_graph(data: _Source, path: Path) -> list[str]:
         raise InputError(
             f"The graph would have {len(tally.a):,} edges, and the limit is {MOST_EDGES:,}. Export to .csv."
         )
-    matches = MatchLog(tally.n)
-    matches.add_many(*tally.columns)
-    writers.write_graphml(matches.graph(names), path)
+    writers.write_graphml(graph_of(tally, names), path)
     return notes
 
 
 def _write_matches(data: _Source, path: Path, suffix: str) -> list[str]:
     write = _ROW_WRITERS[suffix]
-    header = _DUELS[:3] if suffix == ".csv" else _DUELS
     names, tally = data.totals()
-    if tally.total > MOST_DUELS and not data.seated:
+    graded = tally.graded is not None
+    header = (_GRADED_DUELS if graded else _DUELS)[: -2 if suffix == ".csv" else None]
+    if tally.total > MOST_DUELS and not (data.seated or graded):
         write(_COUNTS, _named(names, tally.by_pair()), path)
         return [f"There are {tally.total:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
-    write(header, data.duels() if data.seated else _alternated(data.duels()), path)
+    write(header, data.duels(graded) if data.seated else _alternated(data.duels(graded), graded), path)
     return [] if data.seated else ["The source records no seats, so the winner is left and right by turns."]
 
 
@@ -195,11 +200,11 @@ def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
             yield from repeat((a, b, side), count)
 
 
-def _asked(names: Sequence[str], calls: Sequence[Duel]) -> Iterator[Sequence[Any]]:
+def _asked(names: Sequence[str], calls: Sequence[Duel], graded: bool) -> Iterator[Sequence[Any]]:
     has_cases = any(call.case for call in calls)
     for call in calls:
         side, case = SIDES[call.side], call.case if has_cases else None
-        yield names[call.first], names[call.second], side, case, call.reason or None
+        yield names[call.first], names[call.second], side, *[call.score] * graded, case, call.reason or None
 
 
 def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
@@ -208,7 +213,7 @@ def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
             yield names[a], names[b], *counts
 
 
-def _alternated(duels: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+def _alternated(duels: Iterable[Sequence[Any]], graded: bool) -> Iterator[Sequence[Any]]:
     """With the winner always on the left, a reader of the file would find a seat bias that is not there."""
     turn = dict.fromkeys(("decided", "tie"), False)
     for left, right, winner, *rest in duels:
@@ -217,4 +222,6 @@ def _alternated(duels: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
         if turn[kind] == (winner != "right"):
             yield left, right, winner, *rest
         else:
+            if graded:
+                rest[0] = 1 - rest[0]
             yield right, left, _SWAPPED[winner], *rest

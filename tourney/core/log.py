@@ -1,7 +1,9 @@
 """The record of a run: matches as compact rows, and the events between them."""
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from tourney.core.duel import ANSWERED, Duel
 from tourney.core.events import Event, MatchPlayed
 from tourney.stats.arrays import Ints
 from tourney.stats.rules import Band
-from tourney.stats.tally import Tally
+from tourney.stats.tally import Tally, tied_part
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,13 +28,17 @@ class MatchLog:
         self.n = n
         self.notices: list[Event] = []
         """Every event but MatchPlayed, which is made from the rows for whoever listens."""
-        self.history = np.zeros((0, _WIDTH), dtype=np.int64)
+        self.history = Tally(n, *np.zeros((_WIDTH, 0), dtype=np.int64))
         """Duels of earlier runs, one a row. Fits use them, but they are not this run's matches."""
         self.reasons: dict[int, str] = {}
         self.rules: dict[int, tuple[Band, float | None]] = {}
         """For each match that had boundaries: its rule, and if it was simulated, the chance it was drawn with."""
         self._starts: dict[int, int] = {}  # where each match that was asked begins among the duels
         self._cells = array("q")
+        self._graded, self._grades = (
+            array("q"),
+            array("d"),
+        )  # matches with a graded duel, and two totals for each
         self._firsts, self._cases, self._scores = (
             array("i"),
             array("i"),
@@ -47,7 +53,7 @@ class MatchLog:
 
     def add_duels(self, a: int, b: int, duels: Sequence[Duel]) -> None:
         """A match that was asked duel by duel."""
-        wins = ties = 0
+        wins = ties = graded = 0
         self._starts[len(self)] = len(self._scores)
         for duel in duels:
             if duel.reason:
@@ -57,14 +63,22 @@ class MatchLog:
             self._scores.append(duel.score)
             wins += duel.score_of(a) > 0.5
             ties += duel.score == 0.5
+            graded += duel.score not in (0.0, 0.5, 1.0)
+        if graded:
+            self._grade(len(self), a, duels)
         self.add(a, b, wins, len(duels) - wins - ties, ties)
+
+    def _grade(self, match: int, a: int, duels: Sequence[Duel]) -> None:
+        scores = np.array([duel.score_of(a) for duel in duels])
+        self._grades.extend([scores.sum(), tied_part(scores).sum()])
+        self._graded.append(match)
 
     def remember(self, duels: Sequence[Duel]) -> None:
         """Take these duels of earlier runs as the history."""
-        rows = [
-            (duel.first, duel.second, duel.score > 0.5, duel.score < 0.5, duel.score == 0.5) for duel in duels
-        ]
-        self.history = np.array(rows, dtype=np.int64).reshape(-1, _WIDTH)
+        seats = np.array([(duel.first, duel.second) for duel in duels], dtype=np.int64).reshape(-1, 2)
+        self.history = Tally.of_duels(
+            self.n, seats[:, 0], seats[:, 1], np.array([duel.score for duel in duels])
+        )
 
     def add_many(self, *columns: Ints) -> None:
         self._cells.frombytes(np.array(columns, dtype=np.int64).T.tobytes())
@@ -105,16 +119,20 @@ class MatchLog:
         """First-seat wins, second-seat wins and ties among the first so many duels on record."""
         return [int(each) for each in _results(np.asarray(self._scores[:duels])).sum(axis=0)]
 
-    def tally(self, end: int | None = None) -> Tally:
-        return Tally(self.n, *self.rows(0, end).T)
+    def tally(self, end: int | None = None, start: int = 0) -> Tally:
+        tally = Tally(self.n, *self.rows(start, end).T)
+        low, high = (bisect_left(self._graded, match) for match in (start, start + len(tally.a)))
+        if low == high:
+            return tally
+        grades = np.array([tally.points, tally.ties])
+        grades[:, np.asarray(self._graded[low:high]) - start] = np.reshape(
+            self._grades[2 * low : 2 * high], (-1, 2)
+        ).T
+        return replace(tally, graded=grades[0], even=grades[1])
 
     def evidence(self, end: int | None = None) -> Tally:
         """The matches and the history, for a fit."""
-        return (
-            Tally(self.n, *np.concatenate([self.history, self.rows(0, end)]).T)
-            if len(self.history)
-            else self.tally(end)
-        )
+        return self.history + self.tally(end) if len(self.history.a) else self.tally(end)
 
     def by_case(self, end: int | None = None) -> tuple[Tally, Ints | None]:
         """The evidence, and if there are several cases, each row's. That of the history is unknown, -1."""
@@ -125,10 +143,8 @@ class MatchLog:
         duels = self.duel_columns(sizes.sum())
         first, cases = duels["first"], duels["case"]
         second = np.repeat(rows[:, 0] + rows[:, 1], sizes) - first
-        single = np.column_stack([first, second, _results(duels["score"])])
-        return Tally(self.n, *np.concatenate([self.history, single]).T), np.append(
-            [-1] * len(self.history), cases
-        ).astype(np.int64)
+        single = Tally.of_duels(self.n, first, second, duels["score"])
+        return self.history + single, np.append([-1] * len(self.history.a), cases).astype(np.int64)
 
     def restore(self, cells: Ints, duels: Any) -> None:
         """Fill an empty log from what `rows` and `duel_columns` gave."""
@@ -138,6 +154,9 @@ class MatchLog:
         if self.asked:
             sizes = self.rows()[:, 2:].sum(axis=1)
             self._starts = dict(enumerate((sizes.cumsum() - sizes).tolist()))
+            graded = np.flatnonzero(2 * duels["score"] % 1)
+            for match in np.unique(sizes.cumsum().searchsorted(graded, side="right")).tolist():
+                self._grade(match, self._cells[match * _WIDTH], self.duels_of(match))
 
     def follow(self) -> Iterator[Event | None]:
         """Every event from the start, in order. Yields None whenever it has caught up."""
@@ -154,18 +173,28 @@ class MatchLog:
                 yield notice
 
     def graph(self, names: Sequence[str]) -> "nx.MultiDiGraph[str]":
-        """One edge a match, from its winner, or from the first-named if it was level."""
-        import networkx as nx
+        return graph_of(self.tally(), names)
 
-        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-        graph.add_nodes_from(names)
-        for a, b, wins, losses, ties in self.rows().tolist():
-            if wins < losses:
-                a, b, wins, losses = b, a, losses, wins
-            graph.add_edge(
-                names[a], names[b], duels=wins + losses + ties, wins=wins, losses=losses, ties=ties
-            )
-        return graph
+
+def graph_of(matches: Tally, names: Sequence[str]) -> "nx.MultiDiGraph[str]":
+    """One edge a match, from the item with the higher `score`, or from the first-named if they were level."""
+    import networkx as nx
+
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    graph.add_nodes_from(names)
+    for a, b, wins, losses, ties, score in zip(
+        *(each.tolist() for each in (*matches.columns, matches.points)), strict=True
+    ):
+        duels = wins + losses + ties
+        if lead(score, duels) < 0:
+            a, b, wins, losses, score = b, a, losses, wins, duels - score
+        graph.add_edge(names[a], names[b], duels=duels, wins=wins, losses=losses, ties=ties, score=score)
+    return graph
+
+
+def lead(points: float, duels: int) -> float:
+    """An item's total less its rival's, rounded so that scores which cancel are level."""
+    return round(2 * points - duels, 9)
 
 
 def _results(scores: Any) -> Any:

@@ -88,6 +88,8 @@ def find_roles(header: Sequence[str], options: Mapping[str, str]) -> dict[str, i
         fill(("ties",), _TIES)
     elif "ties" in roles:
         raise InputError("A column of ties goes with counts. Name --first-wins and --second-wins too.")
+    if {"left", "right", "winner"} <= {words[at] for at in roles.values()} and words.count("score") == 1:
+        fill(("score",), [("score",)])  # as an export writes it
     if "first" in roles:
         fill(("neutral",), [("neutral",)])
     if len(set(roles.values())) < len(roles):

@@ -9,8 +9,8 @@ from tourney.stats.tally import Tally
 
 SIDES = ("left", "right", "tie")
 """Who won a duel, in the order of a tally's wins, losses and ties."""
-Match = tuple[str, str, str]
-"""Two names, and one of SIDES."""
+Match = tuple[str, str, str] | tuple[str, str, str, float]
+"""Two names, one of SIDES and, in a log with graded scores, the first one's share."""
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
 from tourney.formats.log import SIDES, Log, Match
 from tourney.formats.outcomes import RowState, define_duels
 from tourney.formats.writers import name_from_cell
-from tourney.stats.arrays import Bools, Ints
-from tourney.stats.tally import Tally
+from tourney.stats.arrays import Bools, Floats, Ints
+from tourney.stats.tally import Tally, tied_part
 from tourney.storage.reading import is_journal, read_journal
 from tourney.text import counted, printable
 
@@ -80,6 +80,20 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
     if not used:
         raise file_error(path, " ".join(["It has no finished match between two items.", *notes]))
     tally, neutral, cases = _unpacked(keys, duels, len(names))
+    if "score" in roles:
+        duel_keys, scores = _scores(columns, len(names))
+        # Other tools write other things under this heading.
+        results = np.select(
+            [scores == 0.5, (scores >= 0) & (scores < 0.5), (scores > 0.5) & (scores <= 1)], [2, 1, 0], -1
+        )
+        if np.array_equal(results, duel_keys & 3):
+            tally = _graded(tally, duel_keys, scores)
+        else:
+            notes.append(
+                f"Ignored the column {roles['score']!r}: it is not in every row the left item's share, "
+                "from 0 to 1 and on the winner's side of 0.5."
+            )
+    graded = tally.graded is not None
     played = np.zeros(len(names), dtype=bool)  # a name that is only in skipped rows is no item
     played[tally.a] = played[tally.b] = True
     if not played.all():
@@ -87,7 +101,7 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
     return Log(
         [name for name, kept in zip(names, played, strict=True) if kept],
         tally,
-        lambda: _single_duels(names, _rows_in_order(database)),
+        lambda: _single_duels(names, _rows_in_order(database, graded)),
         seated=_is_seated(roles),
         neutral=neutral if "neutral" in roles else None,
         cases=cases if "case" in roles else None,
@@ -102,18 +116,39 @@ def _key(case: Any, a: Any, b: Any, neutral: Any, result: Any, n: int) -> Any:
     return ((case * n + a) * n + b) * 8 + neutral * 4 + result
 
 
+def _key_sql(n: int) -> Any:
+    from duckdb import SQLExpression
+
+    parts = ("played_on::BIGINT", "a", "b", "neutral::INTEGER", "result")
+    case, a, b, neutral, result = map(SQLExpression, parts)
+    return _key(case, a, b, neutral, result, n)
+
+
+def _scores(columns: Columns, n: int) -> tuple[Ints, Floats]:
+    """The key and the score of each row that is used. An unreadable score is -1."""
+    rows = columns.database.sql(
+        f"SELECT {_key_sql(n)} AS key, coalesce(share, -1) AS share FROM duels WHERE state = {RowState.USED}"
+    ).fetchnumpy()
+    return np.asarray(rows["key"]), np.asarray(rows["share"])
+
+
+def _graded(tally: Tally, keys: Ints, scores: Floats) -> Tally:
+    """What `_unpacked` gave, with totals from each duel's key and score if any is graded."""
+    if not (2 * scores % 1).any():
+        return tally
+    _, rows = np.unique(keys >> 2, return_inverse=True)
+    graded, even = np.array([np.bincount(rows, each) for each in (scores, tied_part(scores))])
+    return replace(tally, graded=graded, even=even)
+
+
 def _merged(columns: Columns, n: int) -> tuple[Ints, Ints, int, Ints]:
     """The distinct keys in order, the duels of each, the number of rows used, and the other rows.
 
     Each of those is 8 * its position + its state, in order.
     """
-    from duckdb import SQLExpression
-
-    parts = ("played_on::BIGINT", "a", "b", "neutral::INTEGER", "result")
-    case, a, b, neutral, result = map(SQLExpression, parts)
     totals = "first_wins" in columns.headings
     rows = columns.database.sql(
-        f"SELECT if(state = {RowState.USED}, {_key(case, a, b, neutral, result, n)}, -(8 * position + state)) AS key "
+        f"SELECT if(state = {RowState.USED}, {_key_sql(n)}, -(8 * position + state)) AS key "
         f"{', coalesce(duels, 0)::BIGINT AS duels' if totals else ''} FROM duels"
     ).fetchnumpy()
     every = np.asarray(rows["key"])
@@ -161,24 +196,31 @@ def _described(columns: Columns, row: int) -> str:
     shown = [
         f"{heading} = {(cell or '')[:80]!r}"
         for (role, heading), cell in zip(columns.headings.items(), cells, strict=True)
-        if role not in ("first", "second", "case")
+        if role not in ("first", "second", "case", "score")
     ]
     return f"{columns.place(row)} has {', '.join(shown)}"
 
 
-def _rows_in_order(database: "DuckDBPyConnection") -> Iterator[Sequence[int]]:
+def _rows_in_order(database: "DuckDBPyConnection", graded: bool) -> Iterator[Sequence[Any]]:
     with database.cursor() as cursor:
         cursor.execute(
-            f"SELECT a, b, result, duels FROM duels WHERE state = {RowState.USED} ORDER BY position, result"
+            f"SELECT a, b, result, duels, {'share' if graded else 'NULL'} FROM duels "
+            f"WHERE state = {RowState.USED} ORDER BY position, result"
         )
         while rows := cursor.fetchmany(_BATCH):
             yield from rows
 
 
-def _single_duels(names: list[str], rows: Iterable[Sequence[int]]) -> Iterator[list[Match]]:
-    """A row is a, b, a result and how many duels had it."""
-    duels = chain.from_iterable(
-        repeat((names[a], names[b], SIDES[result]), count) for a, b, result, count in rows
+def _single_duels(names: list[str], rows: Iterable[Sequence[Any]]) -> Iterator[list[Match]]:
+    """A row is a, b, a result, how many duels had it, and a's share or None."""
+    duels: Iterator[Match] = chain.from_iterable(
+        repeat(
+            (names[a], names[b], SIDES[result])
+            if share is None
+            else (names[a], names[b], SIDES[result], share),
+            count,
+        )
+        for a, b, result, count, share in rows
     )
     while batch := list(islice(duels, _BATCH)):
         yield batch
@@ -189,8 +231,10 @@ def _from_journal(path: Path) -> Log:
     rows = [(duel.first, duel.second, duel.side, 1, duel.case) for duel in answers]
     if not rows:
         raise file_error(path, "This journal holds no verdict yet. Resume its run first.")
-    seated = not record.job.seat_blind
-    return _from_rows(list(record.job.names), np.array(rows, dtype=np.int64), seated=seated, adaptive=True)
+    seated, scores = not record.job.seat_blind, np.array([duel.score for duel in answers])
+    return _from_rows(
+        list(record.job.names), np.array(rows, dtype=np.int64), scores, seated=seated, adaptive=True
+    )
 
 
 def _from_pairs(pairs: Iterable[Sequence[Any]]) -> Log:
@@ -206,18 +250,22 @@ def _from_pairs(pairs: Iterable[Sequence[Any]]) -> Log:
     if not rows:
         raise InputError("There are no matches. Give a path, or (winner, loser) pairs.")
     _check_size(list(items), "The list of matches")
-    return _from_rows(list(items), np.array(rows, dtype=np.int64), seated=False, adaptive=False)
+    return _from_rows(list(items), np.array(rows, dtype=np.int64), None, seated=False, adaptive=False)
 
 
-def _from_rows(names: list[str], rows: Ints, *, seated: bool, adaptive: bool) -> Log:
+def _from_rows(names: list[str], rows: Ints, scores: Floats | None, *, seated: bool, adaptive: bool) -> Log:
     """A row is one duel: a, b, its result, 1 and its case."""
     a, b, results, played_on = rows.T[[0, 1, 2, 4]]
-    keys, duels = np.unique(_key(played_on, a, b, 0, results, len(names)), return_counts=True)
+    every = _key(played_on, a, b, 0, results, len(names))
+    keys, duels = np.unique(every, return_counts=True)
     tally, _, cases = _unpacked(keys, duels, len(names))
+    if scores is not None:
+        tally = _graded(tally, every, scores)
+    shares = repeat(None) if scores is None or tally.graded is None else scores.tolist()
     return Log(
         names,
         tally,
-        lambda: _single_duels(names, rows[:, :4].tolist()),
+        lambda: _single_duels(names, zip(*rows.T[:4].tolist(), shares, strict=False)),
         seated=seated,
         cases=cases if cases.any() else None,
         adaptive=adaptive,

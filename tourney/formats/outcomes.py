@@ -76,7 +76,7 @@ def define_duels(columns: Columns) -> str:
         f"""
         CREATE VIEW duels AS
         SELECT position, a, b, {outcome.side} AS result, {outcome.duels} AS duels,
-            {neutral} AS neutral, {case} AS played_on,
+            {neutral} AS neutral, {case} AS played_on, {_number("score") if "score" in roles else "NULL"} AS share,
             CASE
                 WHEN {_is_header(columns, second)} THEN {RowState.HEADER}
                 WHEN a IS NULL OR b IS NULL THEN if({blank}, {RowState.BLANK}, {RowState.NO_NAME})

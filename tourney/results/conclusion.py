@@ -132,7 +132,7 @@ class Conclusion:
 
     @cached_property
     def graph(self) -> "nx.MultiDiGraph[str]":
-        """One edge a match, from its winner, with `duels`, `wins`, `losses` and `ties`."""
+        """One edge a match, from its winner, with `duels`, `wins`, `losses`, `ties` and its total `score`."""
         return self._log.graph(self._names)
 
     @cached_property

@@ -14,10 +14,10 @@ _MOST_POINTS = 400
 
 @dataclass(frozen=True)
 class Walk:
-    """The first item's wins less its losses, after so many duels."""
+    """The first item's wins less its losses, or its total score less its rival's, after so many duels."""
 
     duels: Ints
-    lead: Ints
+    lead: Ints | Floats
     lower: Floats | None = None
     upper: Floats | None = None
     """The leads beyond which its rule stops the match. None for a match of fixed length."""
@@ -28,7 +28,7 @@ def walk_of(log: MatchLog, match: int, seed: int) -> Walk:
     total = wins + losses + ties
     rule, chance = log.rules.get(match, (None, None))
     if calls := log.duels_of(match):
-        steps = [round(2 * call.score_of(a) - 1) for call in calls]
+        steps = [2 * call.score_of(a) - 1 for call in calls]
         duels, lead = np.arange(1, total + 1), np.cumsum(steps)
     elif rule is not None and chance is not None:
         stretches = list(walk(rule, chance, total, Streams(seed).match(match)))

@@ -132,7 +132,9 @@ def _pair_chart(now: Snapshot) -> Chart:
     start, met = _meetings(now, a, b)
     rows = now.log.rows(start, now.matches)[met]
     wins, losses = np.where(rows[:, 0] == a, rows[:, 2:4].T, rows[:, 3:1:-1].T)
-    walk = Walk(rows[:, 2:].sum(axis=1).cumsum(), (wins - losses).cumsum())
+    theirs = now.log.tally(now.matches, start).take(met)
+    leads = np.where(theirs.a == a, 1, -1) * (2 * theirs.points - theirs.duels)
+    walk = Walk(theirs.duels.cumsum(), leads.cumsum())
     note = f"their record in the last {counted(_MATCHES_BACK, 'result')}" if start else "their record so far"
     return _lead_chart(a, b, record(wins.sum(), losses.sum(), rows[:, 4].sum()), note, walk)
 

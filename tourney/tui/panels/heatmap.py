@@ -8,7 +8,8 @@ from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 
-from tourney.stats.arrays import Ints
+from tourney.stats.arrays import Floats, Ints
+from tourney.stats.tally import Tally
 from tourney.tui.frame import Frame, ItemChosen
 from tourney.tui.widgets.line_panel import Line, LinePanel
 from tourney.tui.widgets.text import clip, fit, record
@@ -20,20 +21,26 @@ _EVEN = 0.05  # shares this close to a half are not tinted
 
 
 class PairCounts:
-    """Wins and ties between each two items of a pool."""
+    """Wins, ties and total scores between each two items of a pool."""
 
     def __init__(self, n: int, pool: Ints) -> None:
         self.slots = np.full(n, -1)
         self.slots[pool] = np.arange(len(pool))
         self.wins, self.ties = np.zeros((2, len(pool), len(pool)), dtype=np.int64)
+        self.points = np.zeros((len(pool), len(pool)))
         self.read = 0
 
-    def add(self, rows: Ints) -> None:
-        rows = rows[(self.slots[rows[:, :2]] >= 0).all(axis=1)]
-        a, b = self.slots[rows[:, :2]].T
-        np.add.at(self.wins, (a, b), rows[:, 2])
-        np.add.at(self.wins, (b, a), rows[:, 3])
-        np.add.at(self.ties, (a, b), rows[:, 4])
+    def add(self, matches: Tally) -> None:
+        matches = matches.take((self.slots[matches.a] >= 0) & (self.slots[matches.b] >= 0))
+        a, b = self.slots[matches.a], self.slots[matches.b]
+        np.add.at(self.wins, (a, b), matches.wins)
+        np.add.at(self.wins, (b, a), matches.losses)
+        np.add.at(self.ties, (a, b), matches.ties)
+        np.add.at(self.points, (a, b), matches.points)
+        np.add.at(self.points, (b, a), matches.duels - matches.points)
+
+    def points_among(self, items: Ints) -> Floats:
+        return np.asarray(self.points[np.ix_(self.slots[items], self.slots[items])])
 
     def among(self, items: Ints) -> list[list[list[int]]]:
         """Each row's wins, losses and ties against each column."""
@@ -78,12 +85,13 @@ class HeatMap(LinePanel, can_focus=True):
             self._counts.add(now.log.history)
         counts = self._counts
         end = min(now.matches, counts.read + _MATCHES_A_FRAME)
-        counts.add(now.log.rows(counts.read, end))
+        counts.add(now.log.tally(end, counts.read))
         counts.read = end
         if end < now.matches:
             self.follow_again(0.02)
         self.caption("counting…" if end < now.matches else "% won by row, · not played")
         self._leaders, self._records = leaders.tolist(), counts.among(leaders)
+        self._points = counts.points_among(leaders)
         self.action_move(0, 0)
 
     def draw(self, frame: Frame, width: int, height: int) -> list[Line]:
@@ -123,7 +131,7 @@ class HeatMap(LinePanel, can_focus=True):
         if row == column:
             text, ink = "╲", "faint"
         elif duels := wins + losses + ties:
-            share = (wins + ties / 2) / duels
+            share = self._points[row, column] / duels
             text = f"{100 * share:.0f}"
             ink = "plain" if abs(share - 0.5) < _EVEN else "ahead" if share > 0.5 else "behind"
         else:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from rich.cells import cell_len
 
+from tourney.core.log import lead
 from tourney.tui.frame import Frame, MatchChosen
 from tourney.tui.widgets.line_panel import Line
 from tourney.tui.widgets.row_list import RowList
@@ -38,19 +39,22 @@ class MatchList(RowList):
     def row(self, frame: Frame, index: int, width: int) -> Line:
         now = frame.now
         a, b, wins, losses, ties = now.log.rows(index, index + 1)[0].tolist()
-        if wins < losses:
+        match, duels = now.log.tally(index + 1, index), wins + losses + ties
+        if (ahead := lead(float(match.points[0]), duels)) < 0:
             a, b, wins, losses = b, a, losses, wins
         number = f"{index + 1:>{len(f'{self.count:,}')},} "
-        score = f" {wins:>{self._digits},}{'=' if wins == losses else '-'}{losses:<{self._digits},} "
+        score = f" {wins:>{self._digits},}{'-' if ahead else '='}{losses:<{self._digits},} "
         tied = f" {ties:,} tied" if ties else ""
+        if match.graded is not None:
+            tied += f" {(1 + abs(ahead) / duels) / 2:.0%}"
         room = min((width - len(number) - len(score)) // 2, self._name_width)
         return [
             (number, "muted"),
-            (fit(now.names[a], room, ">"), "good" if wins > losses else "plain"),
+            (fit(now.names[a], room, ">"), "good" if ahead else "plain"),
             (score, "plain"),
             (
                 clip(now.names[b], width - len(number + score + tied) - room),
-                "muted" if wins > losses else "plain",
+                "muted" if ahead else "plain",
             ),
             (tied, "muted"),
         ]

@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from tourney.core.duel import Duel
+from tourney.core.log import lead
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 from tourney.tui.frame import Frame
@@ -65,13 +66,16 @@ class Opponents(RowList):
 
     def __init__(self, now: Snapshot, item: int) -> None:
         super().__init__()
-        rows = np.concatenate([now.log.history, now.log.rows(0, now.matches)])
-        played = np.flatnonzero((rows[:, :2] == item).any(axis=1))
-        rows = np.where(rows[played, :1] == item, rows[played], rows[played][:, [1, 0, 3, 2, 4]])
+        every = now.log.evidence(now.matches)
+        played = np.flatnonzero((every.a == item) | (every.b == item))
+        own = every.take(played)
+        rows = np.column_stack(own.columns)
+        rows = np.where(rows[:, :1] == item, rows, rows[:, [1, 0, 3, 2, 4]])
+        self._points = np.bincount(rows[:, 1], np.where(own.a == item, own.points, own.duels - own.points))
         self._records = np.zeros((len(now.names), 3), dtype=np.int64)
         np.add.at(self._records, rows[:, 1], rows[:, 2:])
         self._last_match = dict(
-            zip(rows[:, 1].tolist(), (played - len(now.log.history)).tolist(), strict=True)
+            zip(rows[:, 1].tolist(), (played - len(now.log.history.a)).tolist(), strict=True)
         )
         duels = self._records.sum(axis=1)
         self._rivals = np.argsort(-duels, kind="stable")[: np.count_nonzero(duels)].tolist()
@@ -87,12 +91,13 @@ class Opponents(RowList):
     def row(self, frame: Frame, index: int, width: int) -> Line:
         rival = self._rivals[index]
         wins, losses, ties = self._records[rival].tolist()
-        share = (wins + ties / 2) / (wins + losses + ties)
+        points, duels = float(self._points[rival]), wins + losses + ties
+        share, ahead = points / duels, lead(points, duels)
         filled = round(10 * share)
         return [
             (fit(frame.now.names[rival], width - 44), "plain"),
             (f"{wins:>10,}{losses:>10,}{ties:>7,}{share:>6.0%} ", "plain"),
-            ("━" * filled, "good" if wins > losses else "bad" if wins < losses else "plain"),
+            ("━" * filled, "good" if ahead > 0 else "bad" if ahead < 0 else "plain"),
             ("─" * (10 - filled), "faint"),
         ]
 
@@ -167,6 +172,8 @@ class Duels(RowList):
             line.append((f" {mark} {fit(frame.now.names[item], width // 4 - 2)}", ink))
         reason = printable(" ".join(call.reason[: 4 * width].split()))
         winner = "tie" if call.score == 0.5 else "first" if call.score > 0.5 else "second"
+        if 2 * call.score % 1:
+            winner = f"{100 * call.score:.0f}:{100 * (1 - call.score):.0f}"
         return [*line, (f" {winner:<8}", "plain"), (reason, "muted")]
 
 
