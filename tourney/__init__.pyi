@@ -23,6 +23,7 @@ from .core.judge import FIRST as FIRST
 from .core.judge import SECOND as SECOND
 from .core.judge import SKIP as SKIP
 from .core.judge import TIE as TIE
+from .core.judge import Judgement as Judgement
 from .core.judge import Verdict as Verdict
 from .core.settings import Settings as Settings
 from .engine.arena import Arena as Arena

@@ -17,6 +17,9 @@ class Status(enum.StrEnum):
 
 PENDING, ANSWERED, SKIPPED, FAILED, REFUSED = Status
 
+IDENTICAL = "The two entries are identical, so the judge was not asked."
+"""The reason of a tie that took no call."""
+
 
 @dataclass(slots=True, eq=False)
 class Duel:
@@ -32,7 +35,7 @@ class Duel:
     """For the judge's own randomness."""
     status: Status = PENDING
     score: float = 0.5
-    """Once answered, the first item's share: 1 for a win, 0 for a loss and 0.5 for a tie."""
+    """Once answered, the first item's share: 1 for a win, 0 for a loss, 0.5 for a tie, or anything between."""
     reason: str = ""
     """The judge's reason, or why the question was set aside."""
     drops: int = 0

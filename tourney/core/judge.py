@@ -5,6 +5,8 @@ import enum
 import functools
 import inspect
 import math
+import numbers
+import reprlib
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -55,10 +57,49 @@ class Usage:
 @dataclass(slots=True)
 class Answer:
     value: Any
-    """A judge's Verdict, or a performer's answer to the case."""
+    """A judge's Verdict or the first item's share from 0 to 1, or a performer's answer to the case."""
     reason: str = ""
     usage: Usage | None = None
     """None if unknown, and then the call's whole price is charged."""
+    free: bool = False
+    """Whether a cost of 0 is real. Otherwise it means unknown, and a run's flat price is charged."""
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A verdict with more to say. `score` is a Verdict, or the first item's share of the duel, from 0 to 1."""
+
+    score: Verdict | float
+    reason: str = ""
+    cost: float | None = None
+    """What the call really cost. It is charged in place of the run's `price`."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "score", checked_score(self.score))
+        if not isinstance(self.reason, str):
+            raise JudgeError(f"The reason is {reprlib.repr(self.reason)}. Give text.", final=True)
+        if self.cost is not None and not (_is_number(self.cost) and 0 <= self.cost < math.inf):
+            raise JudgeError(f"The cost is {reprlib.repr(self.cost)}. Give a number, 0 or more.", final=True)
+
+    def as_answer(self) -> Answer:
+        usage = None if self.cost is None else Usage(float(self.cost))
+        return Answer(self.score, self.reason, usage, free=self.cost == 0)
+
+
+def checked_score(score: Any) -> Verdict | float:
+    if isinstance(score, Verdict):
+        return score
+    if _is_number(score) and 0 <= score <= 1:
+        return float(score)
+    raise JudgeError(
+        f"The score is {reprlib.repr(score)}. "
+        "Give the first item's share from 0 to 1, or tourney.FIRST, tourney.SECOND or tourney.TIE.",
+        final=True,
+    )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
 class CallError(JudgeError):
@@ -117,6 +158,8 @@ class Judge(Service):
     """Whether a folder's items reach it as paths, and not as their text."""
     seat_blind = False
     """Whether a pair with its seats swapped is still the same question."""
+    ties_equals = False
+    """Whether two identical values tie without a call, as two identical outputs do for every judge."""
     concurrency = 1
     timeout: float | None = None
     """These two are defaults, which a run's settings override."""

@@ -15,8 +15,8 @@ from typing import IO, Any
 
 import anyio
 
-from tourney.core.judge import Answer, CallError, Judge, Question, Verdict, off_loop
-from tourney.errors import InputError
+from tourney.core.judge import Answer, CallError, Judge, Judgement, Question, Verdict, off_loop
+from tourney.errors import InputError, JudgeError
 from tourney.fingerprints import Source
 from tourney.redact import conceal, environment_secrets, secrets_in
 from tourney.text import printable
@@ -32,7 +32,8 @@ _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "2>&1"}
 class Command(Judge):
     """Runs `cmd FIRST SECOND [CASE]` without a shell, once a duel, with the duel's seed in TOURNEY_SEED.
 
-    The last line that it prints is `first`, `second` or `tie`. What it prints before that is the reason.
+    The last line that it prints is `first`, `second`, `tie`, the first item's share from 0 to 1, or a JSON object
+    with that as `score`, and maybe `reason` and `cost`. Otherwise what it prints before that line is the reason.
     """
 
     timeout = 3600.0
@@ -64,23 +65,28 @@ class Command(Judge):
     async def __call__(self, question: Question) -> Answer:
         with self._start(question) as process, _tail(process.stdout) as out, _tail(process.stderr) as err:
             await _finish(process)
-        *before, last = self._lines(out) or [""]
+        *before, last = _lines(out) or [""]
         if process.returncode > 0:
             problem = f"exited with status {process.returncode}"
         elif process.returncode < 0:
             problem = f"was ended by signal {-process.returncode} ({signal.strsignal(-process.returncode)})"
-        elif last.lower() in _VERDICTS:
-            return Answer(_VERDICTS[last.lower()], _ending(before))
+        elif judgement := _judgement(last):
+            answer = judgement.as_answer()
+            answer.reason = self._ending([answer.reason] if answer.reason else before)
+            return answer
         else:
-            printed = repr(_ending([last])) if last else "nothing"
-            problem = f"printed {printed}, but its last line must be first, second or tie"
-        stderr = _ending(self._lines(err))
+            printed = repr(self._ending([last])) if last else "nothing"
+            problem = (
+                f"printed {printed}, but its last line must be first, second or tie, a number from 0 to 1, "
+                'or JSON such as {"score": 0.8, "reason": "text", "cost": 0.01}'
+            )
+        stderr = self._ending(_lines(err))
         raise CallError(f"{self.identity} {problem}." + (f" Its stderr: {stderr}" if stderr else ""))
 
-    def _lines(self, output: bytearray) -> list[str]:
+    def _ending(self, lines: list[str]) -> str:
         """Keys are masked before the output is shortened, which could leave half of one."""
-        lines = filter(None, map(str.strip, output.decode("utf-8-sig", "replace").splitlines()))
-        return [line if line.lower() in _VERDICTS else self.conceal(line) for line in lines]
+        text = printable(" ".join(" ".join(map(self.conceal, lines)).split()))
+        return text if len(text) <= _SHOWN_CHARACTERS else "…" + text[-_SHOWN_CHARACTERS:]
 
     def _arguments(self, question: Question) -> list[str]:
         return [*self.words, *map(_argument, (question.first, question.second, *question.case))]
@@ -185,7 +191,18 @@ def _tail(pipe: IO[bytes] | None) -> Iterator[bytearray]:
         loop.remove_reader(descriptor)
 
 
-def _ending(lines: list[str]) -> str:
-    """The end of the output, on one line."""
-    text = printable(" ".join(" ".join(lines).split()))
-    return text if len(text) <= _SHOWN_CHARACTERS else "…" + text[-_SHOWN_CHARACTERS:]
+def _lines(output: bytearray) -> list[str]:
+    # Not str.splitlines, which also breaks at characters that JSON text may hold.
+    lines = (line.decode("utf-8-sig", "replace").strip() for line in output.splitlines())
+    return list(filter(None, lines))
+
+
+def _judgement(line: str) -> Judgement | None:
+    """None if the line is no verdict."""
+    try:
+        said = json.loads(line) if line.startswith("{") else {"score": line}
+        if isinstance(score := said.get("score"), str):
+            said["score"] = _VERDICTS.get(score.lower()) or float(score)
+        return Judgement(**said)
+    except (ValueError, TypeError, RecursionError, JudgeError):
+        return None

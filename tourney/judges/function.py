@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from tourney.core.items import names_itself
-from tourney.core.judge import FIRST, SECOND, Answer, Judge, Question, Verdict, off_loop
+from tourney.core.judge import FIRST, SECOND, Answer, Judge, Judgement, Question, Verdict, off_loop
 from tourney.errors import InputError, JudgeError
 from tourney.fingerprints import Source, function_name, secrets_of
 from tourney.redact import conceal, environment_secrets
 
 
 class FunctionJudge(Judge):
-    """`function(a, b)`, or `function(a, b, case)`, returns the winning item or a Verdict."""
+    """`function(a, b)`, or `function(a, b, case)`, returns the winning item, a Verdict or a Judgement."""
 
     def __init__(self, function: Callable[..., Any], with_cases: bool) -> None:
         if not callable(function):
@@ -40,6 +40,8 @@ class FunctionJudge(Judge):
 
     async def __call__(self, question: Question) -> Answer:
         answer = await self._call(question.first, question.second, *question.case)
+        if isinstance(answer, Judgement):
+            return answer.as_answer()
         return Answer(_verdict(answer, question.first, question.second))
 
 
@@ -57,7 +59,8 @@ def _verdict(answer: Any, first: Any, second: Any) -> Verdict:
         return Verdict.FIRST if is_first else Verdict.SECOND
     raise JudgeError(
         f"it returned {reprlib.repr(answer)} ({type(answer).__name__}), which is neither of the two items. "
-        "Return the winning item itself, or tourney.FIRST, tourney.SECOND or tourney.TIE.",
+        "Return the winning item itself, or tourney.FIRST, tourney.SECOND or tourney.TIE. "
+        "For a share from 0 to 1, return tourney.Judgement(share).",
         final=True,
     )
 

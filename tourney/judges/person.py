@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tourney.core.judge import Answer, Judge, Question, Usage, Verdict
+from tourney.core.judge import Answer, Judge, Judgement, Question, Usage, Verdict
 from tourney.errors import InputError
 
 
@@ -17,15 +17,15 @@ class Person(Judge):
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
         self._asked = asyncio.Event()
-        self._open: tuple[Question, asyncio.Future[Verdict]] | None = None
+        self._open: tuple[Question, asyncio.Future[Answer]] | None = None
 
     async def __call__(self, question: Question) -> Answer:
         async with self._turn:
-            verdict: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
+            verdict: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
             self._open = question, verdict
             self._asked.set()
             try:
-                return Answer(await verdict, usage=Usage())
+                return await verdict
             finally:
                 self._open = None
 
@@ -36,13 +36,17 @@ class Person(Judge):
             await self._asked.wait()
         return self._open[0]
 
-    def answer(self, question: Question, verdict: Verdict) -> bool:
+    def answer(self, question: Question, verdict: Verdict | Judgement) -> bool:
         """False if that question is no longer open, so a late answer never lands on the next one."""
-        if not isinstance(verdict, Verdict):
-            raise InputError(f"The verdict is {verdict!r}. Give tourney.FIRST, SECOND, TIE or SKIP.")
+        if not isinstance(verdict, Verdict | Judgement):
+            raise InputError(
+                f"The verdict is {verdict!r}. Give tourney.FIRST, SECOND, TIE or SKIP, or a tourney.Judgement."
+            )
         if self._open is None or self._open[0] is not question or self._open[1].done():
             return False
-        self._open[1].set_result(verdict)
+        answer = verdict.as_answer() if isinstance(verdict, Judgement) else Answer(verdict)
+        answer.usage = answer.usage or Usage()
+        self._open[1].set_result(answer)
         return True
 
     def describe(self, question: Question) -> str:

@@ -23,11 +23,22 @@ def summarise(result: Conclusion) -> list[str]:
         *_answer(result),
         guarantee(record),
         *_notes(result),
+        _overspent(result),
         taken_on_trust(record.journal),
         _judge(result),
         effort,
     )
     return [line for line in lines if line]
+
+
+def _overspent(result: Conclusion) -> str:
+    cap = result.record.job.budget.cost
+    if cap is None or result.cost <= cap * (1 + 1e-9):
+        return ""
+    return (
+        f"The run cost {result.cost:g}, which is over its cap of {cap:g}. "
+        "To keep to a cap, give a price that no call exceeds."
+    )
 
 
 def taken_on_trust(journal: Resumption) -> str:

@@ -132,6 +132,9 @@ class RunStore:
     def dearest_call(self) -> float | None:
         return self.journal.query("SELECT max(cost) FROM charges WHERE run = ?", [self._run])[0][0] or None
 
+    def dearest_verdict(self) -> float | None:
+        return self.journal.query("SELECT max(cost) FROM duels WHERE run = ?", [self._run])[0][0] or None
+
     def charge(self, usage: Usage, instead_of: int | None = None) -> int:
         values = instead_of, self._run, usage.cost, usage.input_tokens, usage.output_tokens
         return self.journal.change("REPLACE INTO charges VALUES (?, ?, ?, ?, ?)", values)

@@ -6,14 +6,27 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
+import numpy as np
 from anyio.abc import TaskGroup
 
-from tourney.core.duel import ANSWERED, FAILED, PENDING, REFUSED, SKIPPED, Duel
+from tourney.core.duel import ANSWERED, FAILED, IDENTICAL, PENDING, REFUSED, SKIPPED, Duel
 from tourney.core.events import CallFailed
 from tourney.core.items import Roster
-from tourney.core.judge import SCORES, SKIP, SLOW_SECONDS, Answer, CallError, Judge, Performer, Question
+from tourney.core.judge import (
+    SCORES,
+    SKIP,
+    SLOW_SECONDS,
+    TIE,
+    Answer,
+    CallError,
+    Judge,
+    Performer,
+    Question,
+    checked_score,
+)
 from tourney.engine.actors import Actor
 from tourney.engine.calls.limiter import CallLimiter, NotAdmitted
 from tourney.engine.context import RunContext
@@ -28,6 +41,8 @@ _RETRIES_IN_AN_OUTAGE = 10
 _LONGEST_WAIT = 30.0
 _CONTROLS = 3
 _CONTROLS_AFTER_A_REFUSAL = 8
+_IDENTICAL_CONTROLS = 30  # passed over in search of one that reaches the judge
+_PLAIN = {str, bytes, int, float, bool, type(None), *np.sctypeDict.values()} - {np.void, np.object_}
 
 
 @dataclass(frozen=True)
@@ -71,7 +86,7 @@ class Dispatcher:
     def submit(self, duel: Duel) -> None:
         if self._store:
             self._store.recall(duel)
-        if duel.status is ANSWERED:
+        if duel.status is ANSWERED and duel.reason != IDENTICAL:
             self._answered = duel
         elif duel.status is PENDING and not self._alone:
             self._queue.append(duel)
@@ -176,6 +191,9 @@ class Dispatcher:
             await (second if first.has_room else first).room()
         try:
             question = await self._question(duel, first, second)
+            outputs = first.item.perform is not None and second.item.perform is not None
+            if (outputs or policy.judge.ties_equals) and _identical(question.first, question.second):
+                return Answer(TIE, IDENTICAL)  # which says nothing of whether the judge works
             try:
                 answer = await self.limiter.call(policy.judge, question, policy.price)
             except CallError as error:
@@ -193,6 +211,11 @@ class Dispatcher:
             second.release()
             if first.item.capacity or second.item.capacity:
                 self._wake()
+        try:
+            answer.value = checked_score(answer.value)
+        except JudgeError as error:
+            raise CallError(policy.judge.conceal(str(error)), final=True) from None
+        answer.reason = answer.reason and policy.judge.conceal(answer.reason)
         self._answered, self._latest_answered = duel, max(self._latest_answered, number)
         return answer
 
@@ -212,7 +235,7 @@ class Dispatcher:
         if answer.value is SKIP:
             duel.status = SKIPPED
         else:
-            duel.status, duel.score = ANSWERED, SCORES[answer.value]
+            duel.status, duel.score = ANSWERED, SCORES.get(answer.value, answer.value)
         duel.reason, duel.cost = answer.reason, answer.usage.cost if answer.usage else 0.0
         if self._store:
             self._store.record(duel, durably=slow or self._policy.judge.sees_names)
@@ -260,13 +283,14 @@ class Dispatcher:
         if self._latest_answered > number or (error.refused and self._answered):
             return True
         tries = _CONTROLS_AFTER_A_REFUSAL if error.refused else _CONTROLS if last else 1
-        for control in itertools.islice(self._controls(duel), tries):
+        for control in itertools.islice(self._controls(duel), tries + _IDENTICAL_CONTROLS):
             try:
-                await self._ask(control, control=True)
+                if (await self._ask(control, control=True)).reason != IDENTICAL:
+                    return True
             except CallError:
                 self.failures += 1
-            else:
-                return True
+                if not (tries := tries - 1):
+                    break
         return False
 
     def _controls(self, duel: Duel) -> Iterator[Duel]:
@@ -290,3 +314,15 @@ class Dispatcher:
             )
             self.error.__cause__ = error.__cause__ or error
         self.close()
+
+
+def _identical(a: Any, b: Any, depth: int = 100) -> bool:
+    """Whether both are the same plain data. Types must be exact, so that no user's `__eq__` is called."""
+    kind = type(a)
+    if kind is not type(b) or not depth:  # a list may hold itself
+        return False
+    if kind is dict:
+        return _identical(list(a.items()), list(b.items()), depth - 1)
+    if kind is list or kind is tuple:
+        return len(a) == len(b) and all(_identical(x, y, depth - 1) for x, y in zip(a, b, strict=True))
+    return kind in _PLAIN and bool(a == b)

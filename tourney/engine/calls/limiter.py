@@ -39,6 +39,9 @@ class CallLimiter:
         self._reserved: list[float] = []
         # A server can charge more than the price, for thinking past its limit, so the dearest call sets a floor.
         self._dearest = store.dearest_call() if store else None
+        self._dearest_flat = (
+            store.dearest_verdict() if store else None
+        )  # performers do not raise a flat price
         self._changed = asyncio.Event()
         self._closing = asyncio.Event()
 
@@ -65,18 +68,21 @@ class CallLimiter:
         try:
             answer = await (self._in_time(service(request)) if self._timeout else service(request))
             if flat_price:
-                answer.usage = replace(answer.usage or Usage(), cost=flat_price)
+                told = answer.usage or Usage()
+                answer.usage = told if told.cost or answer.free else replace(told, cost=flat_price)
             usage = answer.usage
             return answer
         except Exception as raised:
             error = raised if isinstance(raised, CallError) else _as_call_error(raised, service)
             usage = Usage() if error.unseen else error.usage
             if flat_price and not error.unseen:
-                usage = replace(usage or Usage(), cost=flat_price)
+                usage = usage if usage and usage.cost else replace(usage or Usage(), cost=flat_price)
             if error is raised:
                 raise
             raise error from raised
         finally:
+            if flat_price and usage:
+                self._dearest_flat = max(self._dearest_flat or 0, usage.cost)
             if price or usage:
                 self._settle(price, usage or Usage(price), receipt)
 
@@ -97,19 +103,17 @@ class CallLimiter:
                 self._changed.clear()
                 await self._changed.wait()
             else:
-                self.unaffordable = price if flat else max(price, self._dearest or 0)
+                self.unaffordable = max(price, (self._dearest_flat if flat else self._dearest) or 0)
                 break
         raise NotAdmitted
 
     def _affordable(self, price: float, flat: bool) -> bool:
         if (cap := self._ledger.budget.cost) is None:
             return True
-        if (
-            not flat and self._dearest is None and self._reserved
-        ):  # the first call goes alone, to learn its cost
+        floor = self._dearest_flat if flat else self._dearest
+        if floor is None and self._reserved:  # the first call goes alone, to learn its cost
             return False
-        floor = 0 if flat else self._dearest or 0
-        owed = (max(each, floor) for each in (price, *self._reserved))
+        owed = (max(each, floor or 0) for each in (price, *self._reserved))
         return math.fsum([self._ledger.cost, *owed]) <= cap * (1 + 1e-12)
 
     def _settle(self, price: float, usage: Usage, receipt: int | None) -> None:

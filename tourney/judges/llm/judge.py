@@ -49,6 +49,7 @@ class LLM(Judge):
     """
 
     deterministic = True
+    ties_equals = True
     concurrency = 4
     timeout = 300.0
     backoff = 1.0
