@@ -1,0 +1,113 @@
+"""Fields with listed cases, ties and seats: six real ones, and made-up ones of the same kinds to tune on.
+
+A field is an array: [i, j, case] is i's score when it is shown first against j.
+"""
+
+import csv
+import functools
+import gzip
+
+import numpy as np
+
+import tourney
+from benchmarks.common import DATA
+
+SCORED = {
+    "newstest2020-ende": "wmt-mqm/mqm-newstest2020-ende.csv.gz",
+    "newstest2021-zhen": "wmt-mqm/mqm-newstest2021-zhen.csv.gz",
+    "ted-ende": "wmt-mqm/mqm-ted-ende.csv.gz",
+    "alpaca-eval": "alpaca-eval/scores.csv.gz",
+}
+KINDS = ("close", "spread", "seated")
+
+
+@functools.cache
+def real_fields():
+    """The six real fields by name."""
+    fields = {name: _by_marks(_marks(DATA / path)) for name, path in SCORED.items()}
+    return fields | {"vicuna80, GPT-4": _verdicts("gpt4"), "vicuna80, GPT-3.5": _verdicts("gpt35")}
+
+
+def simulated_field(seed):
+    """A made-up field of the kind `KINDS[seed % 3]`."""
+    return (_close, _spread, _seated)[seed % 3](np.random.default_rng([seed, 15]))
+
+
+def judge_of(field):
+    """A judge of the items `range(n)` on the cases `range(cases)`. Run it with `deterministic=True`."""
+    verdicts = {1.0: tourney.FIRST, 0.0: tourney.SECOND, 0.5: tourney.TIE}
+
+    async def judge(a, b, case):
+        return verdicts[field[a, b, case]]
+
+    return judge
+
+
+def true_shares(field):
+    """[i, j] is i's share against j, over all cases and both seats."""
+    first = field.mean(axis=2)
+    return (first + 1 - first.T) / 2
+
+
+def true_best(field):
+    """The item whose worst share is highest. If one beats all others, it is that one."""
+    return int((true_shares(field) + np.eye(len(field))).min(axis=1).argmax())
+
+
+def _marks(path):
+    """[system, case] from a table of `system,case,score`."""
+    with gzip.open(path, "rt") as file:
+        marks = {(system, case): float(score) for system, case, score in list(csv.reader(file))[1:]}
+    systems, cases = (sorted(set(column)) for column in zip(*marks, strict=True))
+    return np.array([[marks[system, case] for case in cases] for system in systems])
+
+
+def _by_marks(marks):
+    """The higher mark wins, and equal marks tie."""
+    return (1 + np.sign(marks[:, None] - marks)) / 2
+
+
+def _verdicts(judge):
+    with (DATA / "vicuna80/verdicts.csv").open() as file:
+        rows = [each for each in csv.DictReader(file) if each["judge"] == judge]
+    systems, cases = (sorted({each[column] for each in rows}) for column in ("first", "case"))
+    field = np.full((len(systems), len(systems), len(cases)), 0.5)
+    for each in rows:
+        at = systems.index(each["first"]), systems.index(each["second"]), cases.index(each["case"])
+        field[at] = {"first": 1, "second": 0, "tie": 0.5}[each["verdict"]]
+    return field
+
+
+def _quality(rng, n, cases, spread):
+    """[system, case]. Systems come in families that do well on the same cases, and some are more erratic."""
+    families = rng.standard_normal((3, cases))[rng.integers(3, size=n)]
+    kinship = rng.uniform(0, 0.4)
+    luck = kinship**0.5 * families + (1 - kinship) ** 0.5 * rng.standard_normal((n, cases))
+    return rng.normal(0, spread, (n, 1)) + rng.lognormal(0, 0.1, (n, 1)) * luck
+
+
+def _close(rng):
+    """Close systems, marked by whole errors. Many make none on an easy case, so they tie."""
+    n, cases = rng.integers(6, 16), rng.integers(300, 1501)
+    ease = rng.normal(rng.uniform(-1.2, 0.6), 1.2, cases)
+    quality = _quality(rng, n, cases, rng.uniform(0.1, 0.35)) + ease
+    return _by_marks(np.floor(np.minimum(quality, 0) * rng.uniform(1.5, 4)))
+
+
+def _spread(rng):
+    """Widely spread systems, marked finely."""
+    n, cases = rng.integers(15, 31), rng.integers(400, 1001)
+    return _by_marks(np.round(_quality(rng, n, cases, rng.uniform(0.5, 1.2)) * 20))
+
+
+def _seated(rng):
+    """A few systems on few cases, before a judge that favours a seat and calls a near thing a tie."""
+    n, cases = rng.integers(4, 9), rng.integers(60, 101)
+    quality = _quality(rng, n, cases, rng.uniform(0.4, 1.2))
+    seen = quality[:, None] - quality + rng.uniform(-1, 1) + rng.normal(0, 0.5, (n, n, cases))
+    field = (1 + np.sign(seen) * (np.abs(seen) > rng.uniform(0.15, 0.6))) / 2
+    field[np.arange(n), np.arange(n)] = 0.5
+    return field
+
+
+PARTS = []
