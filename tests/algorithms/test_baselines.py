@@ -17,7 +17,7 @@ from tourney.core.events import PhaseBegun
 from tourney.errors import InputError
 from tourney.models import Constant
 
-RANKERS = ["double-ts", "multisort", "random", "round-robin", "rucb", "swiss"]
+RANKERS = ["double-ts", "multisort", "random", "rmed", "round-robin", "rucb", "swiss"]
 LEARNERS = [*RANKERS, "interleaved-filter", "select", "sparse-borda"]
 asynchronous = pytest.mark.asyncio
 
@@ -66,7 +66,7 @@ def test_upper_bounds():
 
 
 @asynchronous
-@pytest.mark.parametrize("name", ["double-ts", "rucb"])
+@pytest.mark.parametrize("name", ["double-ts", "rmed", "rucb"])
 async def test_bandits_play_the_best_item_more_than_random_pairs_could(name):
     calls = []
     await run(name, range(6), noisy(1, calls=calls), budget=300)
