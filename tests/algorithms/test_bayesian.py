@@ -120,3 +120,34 @@ async def test_a_frozen_judge_names_a_winner_only_once_one_is_left():
     assert (settled.chance, "Winner: 19" in settled.summary()) == (1, True)
     assert "Too close" in str(await tourney.winner(range(20), larger, deterministic=True, budget=8))
     assert "Too close" in str(await tourney.winner(range(8), all_ties, deterministic=True))
+
+
+@pytest.mark.parametrize("kind", [FullPosterior, ThinPosterior])
+@pytest.mark.parametrize(
+    ("scores", "dispersion"), [([0, 1], 1), ([0, 0.5, 1, 0.5], 0.5), ([0.25, 0.75], 0.25), ([0.5], 0.1)]
+)
+async def test_learns_how_much_less_than_a_coin_the_scores_vary(kind, scores, dispersion):
+    posterior = kind(2, None, np.random.default_rng(1))
+    for score in scores * 400:
+        posterior.update(0, 1, score)
+    assert posterior.dispersion == pytest.approx(dispersion, abs=0.02)
+
+
+async def test_steady_scores_say_more_than_coins_with_the_same_mean():
+    def chance_after(scores):
+        posterior = FullPosterior(2, None, np.random.default_rng(1))
+        for score in scores * 10:
+            posterior.update(0, 1, score)
+        return posterior.chances()[0]
+
+    assert chance_after([1, 0, 1, 0, 1]) < 0.95 < chance_after([0.5, 0.5, 1, 0.5, 0.5])
+    assert chance_after([0.6] * 5) > 0.95
+
+
+async def test_the_item_that_beats_all_on_the_listed_cases_wins_although_another_scores_more():
+    async def judge(a, b, case):  # 0 edges out everybody, and 1 routs the rest
+        low, high = sorted((a, b))
+        return high if low == 0 and case < 2 else low
+
+    result = await tourney.winner(range(4), judge, cases=range(5), deterministic=True, budget=99, seed=1)
+    assert result.winner == 0

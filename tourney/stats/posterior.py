@@ -2,6 +2,8 @@
 
 Nobody knows beforehand how far apart the items are, or whether their features matter. So there is
 one belief for each guess at these, and each is weighted by how well it has predicted the duels.
+
+Ties and graded scores vary less than coin tosses do, so the belief also learns how much a duel is worth.
 """
 
 from abc import ABC, abstractmethod
@@ -17,12 +19,18 @@ FEATURE_SHARES = {0.0: 0.5, 0.5: 0.25, 0.9: 0.25}  # of the scores' variance
 
 PROBIT = np.pi / 8  # sigmoid(x) averaged over N(m, v) is close to sigmoid(m / sqrt(1 + PROBIT v))
 
+_PRIOR_SQUARES = 2.0  # as if eight even duels had been won or lost outright
+_LEAST_DISPERSION = 0.1  # however steady a judge is, it follows one score an item only roughly
+
 
 class Posterior(ABC):
     """What the duels so far say about the scores. It is told results, and chooses no pairs."""
 
     def __init__(self, n: int, features: Floats | None, rng: np.random.Generator) -> None:
         self.n = n
+        self.dispersion = 1.0
+        """A score's variance, as a share of that of a coin with the same mean."""
+        self._squares, self._shortfall = _PRIOR_SQUARES, 0.0
         self._features = np.zeros((n, 0)) if features is None else _standardised(features)
         shares = FEATURE_SHARES if self._features.size else {0.0: 1.0}
         guesses = [(s**2 * (1 - f), s**2 * f, SPREADS[s] * shares[f]) for f in shares for s in SPREADS]
@@ -40,7 +48,7 @@ class Posterior(ABC):
 
     @abstractmethod
     def update(self, a: int, b: int, score: float) -> None:
-        """Learn that a scored 1, 0.5 or 0 against b."""
+        """Learn that a took this share, from 0 to 1, of a duel with b."""
 
     @abstractmethod
     def scores(self) -> Floats: ...
@@ -55,9 +63,26 @@ class Posterior(ABC):
         softness = blur**-0.5
         p = expit(gap * softness)
         q = 1 - p
-        weights = self.weights * (p if score == 1 else q if score == 0 else np.sqrt(p * q)) + 1e-300
+        likelihood = p if score == 1 else q if score == 0 else p**score * q ** (1 - score)
+        move, shrink = softness * (score - p), p * q / blur
+        dispersion = self.dispersion
+        if dispersion < 1:  # the duel counts as 1 / dispersion duels, each teaching less than the one before
+            likelihood = likelihood ** (1 / dispersion)
+            worth = 1 / (dispersion + (1 - dispersion) * variance * shrink)
+            move, shrink = worth * move, worth * shrink
+        if self._shortfall or 0 < score < 1:
+            self._learn_dispersion(score, float(self.weights.dot(p)))
+        else:  # only wins and losses so far: a cautious guess keeps such runs fast
+            self._squares += 0.25
+        weights = self.weights * likelihood + 1e-300
         self.weights = weights / np.add.reduce(weights)
-        return softness * (score - p), p * q / blur
+        return move, shrink
+
+    def _learn_dispersion(self, score: float, expected: float) -> None:
+        """A score x with mean p has a coin's variance, p (1 - p), less the mean of x (1 - x)."""
+        self._squares += (score - expected) ** 2
+        self._shortfall += score * (1 - score)
+        self.dispersion = max(_LEAST_DISPERSION, self._squares / (self._squares + self._shortfall))
 
 
 class FullPosterior(Posterior):

@@ -3,14 +3,17 @@
 from typing import Protocol
 
 import numpy as np
+from scipy.special import expit
 
 from tourney.algorithms.bayesian.implied import Implied
 from tourney.algorithms.bayesian.pairing import Pairs, informative_pairs, neighbouring_pairs
 from tourney.core.state import Ending
 from tourney.engine.arena import Arena
+from tourney.stats.arrays import Floats, Ints
 from tourney.stats.posterior import FullPosterior, Posterior, ThinPosterior
 
 MOST_FOR_IMPLICATIONS = 10_000
+FINALISTS = 4
 
 
 class Adviser(Protocol):
@@ -48,7 +51,10 @@ class Belief:
             self._posterior.update(a, b, score)
 
     def announce(self) -> None:
-        ranking = (-self._posterior.scores()).argsort()
+        scores = self._posterior.scores()
+        ranking = (-scores).argsort()
+        if self._arena.k == 1 and self._arena.cases and self._arena.deterministic:
+            ranking = _head_to_head(self._arena, scores, ranking)
         self._arena.propose(ranking)
         if self._arena.spent:
             self._arena.anchor(int(ranking[0]), "took the lead")
@@ -56,6 +62,20 @@ class Belief:
             findings = self._arena.findings
             findings.chances, findings.unchecked, findings.left = self._posterior.chances, False, None
             self._reported = True
+
+
+def _head_to_head(arena: Arena, scores: Floats, ranking: Ints) -> Ints:
+    """Puts first a finalist that beats the others on the listed cases. Scores only fill in the open questions."""
+
+    def beats(a: int, b: int) -> bool:
+        least, most = arena.known(a, b)
+        return bool(least + (most - least) * expit(scores[a] - scores[b]) > 0.5)
+
+    finalists = ranking[:FINALISTS].tolist()
+    for place, item in enumerate(finalists[1:], start=1):
+        if all(beats(item, other) for other in finalists if other != item):
+            return np.r_[item, np.delete(ranking, place)]
+    return ranking
 
 
 class FewItems(Belief):

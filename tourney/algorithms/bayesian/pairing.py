@@ -9,6 +9,8 @@ from tourney.stats.posterior import PROBIT, FullPosterior, ThinPosterior
 
 Pairs = list[tuple[int, int]]
 
+_FEW_DUELS_AN_ITEM = 4
+
 
 def informative_pairs(arena: Arena, posterior: FullPosterior, count: int, closed: Floats) -> Pairs:
     """The duels that most shrink the variances of the gaps that matter. `closed` is -inf for a barred pair.
@@ -43,7 +45,9 @@ def informative_pairs(arena: Arena, posterior: FullPosterior, count: int, closed
             closed = closed.copy()
             closed[a, b] = closed[b, a] = -np.inf
         link = covariance[a] - covariance[b]  # choose the next as if this one had been played
-        covariance = covariance - np.outer(link, link) / (2 * noise[a, b])
+        covariance = covariance - np.outer(link, link) / (
+            2 * noise[a, b] * posterior.dispersion + (1 - posterior.dispersion) * variance[a, b]
+        )
 
 
 def neighbouring_pairs(arena: Arena, posterior: ThinPosterior, count: int) -> Pairs:
@@ -76,14 +80,23 @@ def neighbouring_pairs(arena: Arena, posterior: ThinPosterior, count: int) -> Pa
 
 def _contention(arena: Arena, mean: Floats, variance: Floats) -> Floats:
     """How open each item's side of the cut is. Outsiders count for more while many duels remain."""
-    duels_an_item = min(4.0, max(0, arena.horizon - arena.spent) / arena.n) + 0.05
     if arena.k == 1:
         behind = mean - mean[mean.argmax()]
     else:
         cut = np.sort(mean)[-arena.k - 1 :][:2].mean()
         behind = -np.abs(mean - cut)
-    contention: Floats = ndtr(behind / np.sqrt(variance) * (0.7 * duels_an_item**-0.3)) + 1e-15
+    contention: Floats = ndtr(behind / np.sqrt(variance) * _strictness(arena)) + 1e-15
     return contention
+
+
+def _strictness(arena: Arena) -> float:
+    """How much each standard deviation behind the cut counts against an item. Found by simulation."""
+    horizon = arena.horizon
+    left = max(0, horizon - arena.spent)
+    if arena.k == 1 and horizon > _FEW_DUELS_AN_ITEM * arena.n:
+        # An outsider's chance to catch up depends on the duels left beside those played, not on their number.
+        return float(0.55 * (left / horizon + 0.02) ** -0.5)
+    return float(0.7 * (min(_FEW_DUELS_AN_ITEM, left / arena.n) + 0.05) ** -0.3)
 
 
 def _of_differences(covariance: Floats) -> Floats:
