@@ -74,7 +74,7 @@ def _head_to_head(arena: Arena, scores: Floats, ranking: Ints) -> Ints:
     finalists = ranking[:FINALISTS].tolist()
     for place, item in enumerate(finalists[1:], start=1):
         if all(beats(item, other) for other in finalists if other != item):
-            return np.r_[item, np.delete(ranking, place)]
+            return np.insert(np.delete(ranking, place), 0, item)
     return ranking
 
 
