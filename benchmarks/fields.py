@@ -10,7 +10,7 @@ import gzip
 import numpy as np
 
 import tourney
-from benchmarks.common import DATA
+from benchmarks.common import DATA, header, repeat, row
 
 SCORED = {
     "newstest2020-ende": "wmt-mqm/mqm-newstest2020-ende.csv.gz",
@@ -110,4 +110,37 @@ def _seated(rng):
     return field
 
 
-PARTS = []
+async def trailing(seed, name, algorithm, each):
+    """The true best's share against the winner, less one half, after so many calls an item."""
+    field = simulated_field(3 * seed + KINDS.index(name)) if name in KINDS else real_fields()[name]
+    n, _, cases = field.shape
+    result = await tourney.winner(
+        range(n),
+        judge_of(field),
+        cases=range(cases),
+        deterministic=True,
+        algorithm=algorithm,
+        budget=round(each * n),
+        seed=seed,
+        **({"cycles": 2 * cases} if algorithm == "round-robin" else {}),
+    )
+    return true_shares(field)[true_best(field), result.winner] - 0.5
+
+
+def budget(scale):
+    """How far the winner trails the true best, in points of share, with its standard error."""
+    if not DATA.is_dir():
+        return
+    players = [("bayesian", 1), ("rmed", 1), ("rmed", 1.8), ("rmed", 2.5), ("round-robin", 1)]
+    header("Field", "Calls", *(f"`{name}`" + f", {times}×" * (times > 1) for name, times in players))
+    for name, field in real_fields().items():
+        for each in (20, 60):
+            runs = [100 * repeat(trailing, 200 * scale, name, who, each * times) for who, times in players]
+            row(
+                name,
+                f"{each * len(field):,}",
+                *(f"{r.mean():.2f} ± {r.std() / len(r) ** 0.5:.2f}" for r in runs),
+            )
+
+
+PARTS = [budget]
