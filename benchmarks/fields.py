@@ -35,10 +35,9 @@ def simulated_field(seed):
 
 def judge_of(field):
     """A judge of the items `range(n)` on the cases `range(cases)`. Run it with `deterministic=True`."""
-    verdicts = {1.0: tourney.FIRST, 0.0: tourney.SECOND, 0.5: tourney.TIE}
 
     async def judge(a, b, case):
-        return verdicts[field[a, b, case]]
+        return tourney.Judgement(field[a, b, case])
 
     return judge
 
@@ -143,4 +142,28 @@ def budget(scale):
             )
 
 
-PARTS = [budget]
+async def proving(seed, name, settings):
+    field = real_fields()[name]
+    n, _, cases = field.shape
+    run = tourney.Tournament(
+        range(n), judge_of(field), cases=range(cases), deterministic=True, seed=seed, **settings
+    )
+    result = await run.run()
+    return result.duels, result.certified and true_shares(field)[:, result.winner].max() > 0.55
+
+
+def certified(scale):
+    """Mean calls for a certified winner at ε = 0.05 and δ = 0.1."""
+    if not DATA.is_dir():
+        return
+    header("Field", "Every question", "`certified`", "Wrong while certified", "With `symmetric`")
+    for name, field in real_fields().items():
+        n, _, cases = field.shape
+        calls, wrong = repeat(proving, 150 * scale, name, {"epsilon": 0.05}).mean(axis=0)
+        one_seat = "-"
+        if name in SCORED:
+            one_seat = f"{repeat(proving, 150 * scale, name, {'epsilon': 0.05, 'symmetric': True})[:, 0].mean():,.0f}"
+        row(f"{name}, {n} × {cases:,}", f"{n * (n - 1) * cases:,}", f"{calls:,.0f}", f"{wrong:.1%}", one_seat)
+
+
+PARTS = [certified, budget]

@@ -2,6 +2,8 @@
 
 import pkgutil
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,10 @@ def test_what_is_generated_is_current():
 )
 def test_the_import_paths_of_the_first_release_still_work(path):
     assert callable(pkgutil.resolve_name(f"tourney.{path}"))
+
+
+def test_every_public_name_loads_by_itself():
+    code = (
+        "import tourney; tourney.events.AnchorChanged; [getattr(tourney, name) for name in tourney.__all__]"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

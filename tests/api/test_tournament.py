@@ -73,7 +73,7 @@ async def test_steering_never_changes_the_result(make):
 
 async def test_stop_waits_for_the_calls_being_paid_for():
     calls = []
-    async with Tournament(range(8), slow(calls), epsilon=0.1, concurrency=3) as run:
+    async with Tournament(range(20), slow(calls), epsilon=0.1, concurrency=3) as run:
         await asyncio.sleep(1.5)
         run.stop()
         result = await run.result()

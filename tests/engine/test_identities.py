@@ -198,7 +198,7 @@ def test_another_concurrency_resumes_and_pays_for_nothing_twice(settings, order)
 
 
 def test_the_whole_journals_cost_is_shown():
-    first, second = (winner(range(3), max, price=1, seed=seed) for seed in (1, 2))
+    first, second = (winner(range(3), max, price=1, epsilon=each) for each in (0.1, 0.2))
     assert second.journal_cost == first.cost + second.cost
     assert "for the whole journal" in str(second)
 
@@ -269,12 +269,10 @@ def test_a_format_1_journal_is_adopted_once_and_loses_its_key():
         winner(bots, tourney.Command(f"./referee --key {KEY} --strict"))
     assert KEY not in str(caught.value)
     assert Path("run.db").read_bytes() == (FIXTURES / "journal-format-1-command.db").read_bytes()
-    notices = [winner(bots, judge, epsilon=None, budget=12, price=0.5) for _ in range(2)]
-    assert [("by name alone" in str(each), each.duels, each.cost) for each in notices] == [
-        (True, 12, 6),
-        (False, 12, 6),
-    ]
-    assert (calls(), KEY.encode() in Path("run.db").read_bytes()) == (0, False)
+    results = [winner(bots, judge, epsilon=None, budget=2, price=0.5) for _ in range(2)]
+    assert ["by name alone" in str(each) for each in results] == [True, False]
+    assert (sum(row.wins for row in results[1].standings), results[1].journal_cost) == (14, 7)
+    assert (calls(), KEY.encode() in Path("run.db").read_bytes()) == (2, False)
     write_referee("-lt")
     with pytest.raises(tourney.InputError, match="the program referee"):
         winner(bots, judge)

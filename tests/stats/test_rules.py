@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import ks_2samp
 
-from tourney.stats.evidence import Chances, clearing
+from tourney.stats.evidence import stake, winnings
 from tourney.stats.rules import Band, walk
 
 
@@ -39,16 +39,9 @@ def test_leaps_do_not_change_how_long_a_match_lasts(monkeypatch):
 
 @pytest.mark.parametrize("epsilon", [0.001, 0.05, 0.3, 0.499])
 def test_e_values_have_mean_at_most_one_under_their_nulls(epsilon):
-    from scipy.stats import binom
-
-    chances, wins, duels = Chances(epsilon), np.arange(31), np.full(31, 30)
-    no_duels = chances.likelihood(0 * wins, 0 * duels)
-    bet = chances.bet(no_duels, chances.prior(no_duels))
-    cleared, unseating = (
-        np.exp(clearing(bet, 0.5 + epsilon, wins, duels)),
-        np.exp(chances.unseating(wins, duels)),
-    )
-    assert binom.pmf(wins, 30, 0.5 + epsilon) @ cleared == pytest.approx(1)
-    assert binom.pmf(wins, 30, 0.75 + epsilon / 2) @ cleared < 1
-    assert binom.pmf(wins, 30, 0.5) @ unseating == pytest.approx(1)
-    assert binom.pmf(wins, 30, 0.4) @ unseating < 1
+    scores, null = np.array([0, 0.3, 0.5, 1]), np.array(0.5 + epsilon)
+    for mean, dispersion in ((0.01, 1.0), (0.45, 1.0), (0.45, 0.2), (0.2, 0.001), (0.9, 0.5)):
+        factors = np.exp(winnings(stake(null, np.array(mean), dispersion), null, scores))
+        for weights in np.random.default_rng(1).dirichlet(np.full(4, 0.5), 200):
+            assert weights @ scores < null or weights @ factors <= 1 + 1e-12
+        assert (1 - null) * factors[0] + null * factors[-1] == pytest.approx(1)

@@ -67,7 +67,7 @@ async def frames(algorithm, n, **settings):
             notice_count=sum(notice.match <= matches for notice in end.log.notices),
             state="ended" if share == 1 else "paused",
         )
-        return Frame(now, algorithm, tournament.goal, now.standings() if fit else None, None)
+        return Frame(now, algorithm, tournament.job.goal, now.standings() if fit else None, None)
 
     return at
 

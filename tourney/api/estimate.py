@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from tourney.algorithms.certified import share
 from tourney.algorithms.certified.cost import duels_needed
+from tourney.algorithms.certified.funds import FIRST_SHARE
 from tourney.core.goals import ORDERS, goal_named
 from tourney.core.settings import GUARANTEE, resolve
 from tourney.errors import InputError
@@ -32,5 +32,5 @@ def estimate(
         raise InputError("Give a number of items, 1 or more, and the goal 'winner', 'top' or 'rank'.")
     epsilon, delta = epsilon or GUARANTEE["epsilon"], delta or GUARANTEE["delta"]
     wanted = goal_named(goal)(n, k)
-    range_ = duels_needed(wanted, epsilon, -math.log(delta * share(1)), assume == "sst" and wanted.ordered)
+    range_ = duels_needed(wanted, epsilon, -math.log(delta * FIRST_SHARE), assume == "sst" and wanted.ordered)
     return Estimate(*(int(float(f"{duels:.2g}")) for duels in range_))

@@ -69,7 +69,7 @@ class Settings(TypedDict, total=False):
             "the same seed, settings and answers give the same run", "N", "", unset="random", limits={"ge": 0}
         ),
     ]
-    cases: Annotated[Iterable[Any] | None, About("what duels are played on; each duel draws one at random")]
+    cases: Annotated[Iterable[Any] | None, About("what duels are played on")]
     deterministic: Annotated[
         bool | None,
         About(
@@ -77,6 +77,15 @@ class Settings(TypedDict, total=False):
             "",
             "judge",
             unset="yes for an LLM or a person; otherwise its answers show",
+        ),
+    ]
+    symmetric: Annotated[
+        bool,
+        About(
+            "your word that the seat cannot matter, so that a case is asked from one seat only",
+            "",
+            "judge",
+            False,
         ),
     ]
     concurrency: Annotated[
@@ -121,7 +130,9 @@ class Settings(TypedDict, total=False):
     rate: Annotated[float | None, About("the most calls a minute", "N", "judge", limits={"gt": 0})]
     price: Annotated[
         float | None,
-        About("what one call costs, for a judge without token prices", "MONEY", "judge", limits={"ge": 0}),
+        About(
+            "what one call costs, unless the judge reports its real cost", "MONEY", "judge", limits={"ge": 0}
+        ),
     ]
     journal: Annotated[PathLike | None, About("a file that keeps every answer, so that a run can resume")]
     judge_id: Annotated[

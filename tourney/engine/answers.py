@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from tourney.core.duel import ANSWERED, REFUSED, Duel
+from tourney.core.duel import ANSWERED, IDENTICAL, REFUSED, Duel
 from tourney.engine.repeats import RepeatDetector
+from tourney.engine.seats import SeatEffect
 from tourney.results.record import Job
 
 # After so many duels in a row without a verdict, nothing more is asked of a question or an item that has
@@ -48,6 +47,7 @@ class AnswerCache:
         self.remembers = self.deterministic
         """Whether some draws are settled without a call."""
         self.repeats = RepeatDetector(watching=job.deterministic is None)
+        self.seat_effect = SeatEffect(bool(job.cases))
         self.missed: Counter[int] = Counter()
         """How many of each item's duels ended without a verdict."""
         self.seats = 1 if job.seat_blind else 2
@@ -81,13 +81,15 @@ class AnswerCache:
             self._miss(pair, number, duel)
         else:
             pair.misses = self._misses = 0
+            if self.seats == 2:
+                self.seat_effect.observe(pair.low, pair.high, number, score)
             if number not in pair.scores and not self._is_lost(pair, number):
                 self._played.update((pair.low, pair.high))
                 pair.scores[number] = score
                 pair.total += score
                 if self.deterministic:
                     pair.asked.add(number)
-        if (repeats := self.repeats).watching:
+        if (repeats := self.repeats).watching and duel.reason != IDENTICAL:
             dropped |= score is None
             repeats.observe((pair.low, pair.high), number, score, dropped, back=back, drawn=pair.repeats)
             if repeats.found:
@@ -117,12 +119,22 @@ class AnswerCache:
         answered, _, unknown = self._count(a, b)
         return 1 - (answered + unknown) / self.per_pair
 
-    def redraw(self, a: int, b: int, duels: int, rng: np.random.Generator) -> tuple[int, int, int]:
-        """Many more draws, once nothing is left to ask: a's wins, the draws with no answer, and a's wins in those."""
-        share, lost = self.known(a, b)[0], self.lost(a, b)
-        misses = int(rng.binomial(duels, lost)) if lost else 0
-        wins, lucky = int(rng.binomial(duels - misses, share)), int(rng.binomial(misses, 0.5))
-        return wins + lucky, misses, lucky
+    def settled(self, a: int, b: int, width: int) -> tuple[float, float, int]:
+        """A deterministic judge's list, in units of `width` questions: a's points, what is lost, and what is open.
+
+        A case that has been asked from one seat only is still open as a unit of two.
+        """
+        pair = self.pair(a, b)
+        asked, answered, total = len(pair.asked), len(pair.scores), pair.total
+        if width == 2:
+            whole = [number for number in pair.asked if number ^ 1 in pair.asked]
+            scores = [pair.scores[number] for number in whole if number in pair.scores]
+            asked, answered, total = len(whole), len(scores), sum(scores)
+        return (
+            (total if a < b else answered - total) / width,
+            (asked - answered) / width,
+            (self.per_pair - asked) // width,
+        )
 
     def unasked(self, a: int, b: int) -> int:
         pair = self._find(a, b)

@@ -13,9 +13,9 @@ from tourney.core.events import AnchorChanged, Eliminated, Event, PhaseBegun, Pl
 from tourney.core.goals import Goal
 from tourney.core.state import Ending
 from tourney.engine.context import RunContext
-from tourney.engine.requests import Fork, Match, Outcome, Round, Totals
+from tourney.engine.requests import Drawing, Fork, Match, Observations, Outcome, Round
 from tourney.errors import AlgorithmError
-from tourney.stats.arrays import Floats, Ints
+from tourney.stats.arrays import Bools, Floats, Ints
 from tourney.stats.rules import Rule
 from tourney.stats.tally import Tally
 
@@ -64,6 +64,11 @@ class Arena:
         return self._answers.deterministic
 
     @property
+    def seat_correlation(self) -> float:
+        """Between an item's scores on one case from the two seats, as far as the duels show."""
+        return self._answers.seat_effect.correlation
+
+    @property
     def concurrency(self) -> int:
         return self._ledger.concurrency
 
@@ -88,18 +93,17 @@ class Arena:
         return self._ledger.left
 
     async def duel(self, a: int, b: int) -> int:
-        """Play once and return the winner. A coin settles a tie."""
-        return a if (await self._duel(a, b)).share else b
+        """Play once and return the winner. A coin settles a tie, and a graded score."""
+        return a if (await self._duel(a, b, Drawing.UNASKED)).share else b
 
     async def score(self, a: int, b: int) -> float:
-        """Play once and return a's score: 1, 0, or 0.5 for a tie."""
+        """Play once and return a's score, from 0 to 1. A pair's cases and seats are taken in turn."""
         score = await self.opinion(a, b)
         return 0.5 if score is None else score
 
     async def opinion(self, a: int, b: int) -> float | None:
         """Like `score`, but None and not a tie if the judge skipped the question."""
-        outcome = await self._duel(a, b)
-        return None if outcome.skips else 0.5 if outcome.ties else outcome.share
+        return (await self._duel(a, b, Drawing.IN_TURN)).score
 
     async def match(self, a: int, b: int, rule: Rule) -> Outcome:
         """Play independent duels until the rule says stop."""
@@ -114,22 +118,19 @@ class Arena:
 
     async def round(self, a: ArrayLike, b: ArrayLike, duels: ArrayLike = 1) -> Ints:
         """Play many matches of fixed length at once, and return the wins of each a."""
-        return (await self.totals(a, b, duels)).wins
+        table = self._matches(a, b, duels)
+        wins: Ints = await self._wait(Round(*table)) if table.size else table[0]
+        return wins
 
-    async def totals(self, a: ArrayLike, b: ArrayLike, duels: ArrayLike = 1) -> Totals:
-        """Like `round`, but it also says which duels were dropped, as a proof must know."""
-        table = np.empty((3, np.broadcast(a, b, duels).size), dtype=np.int64)
-        table[0], table[1], table[2] = a, b, duels
-        if not table.size:
-            return Totals(table[0])
-        if (
-            table[:2].min() < 0
-            or table[:2].max() >= self.n
-            or not ((table[0] != table[1]) & (table[2] > 0)).all()
-        ):
-            raise AlgorithmError(f"Each match needs two different items of 0..{self.n - 1}, and a duel.")
-        totals: Totals = await self._wait(Round(*table))
-        return totals
+    async def observe(self, a: Ints, b: Ints, count: Ints, paired: Bools | bool = False) -> Observations:
+        """A round for a proof: whole scores, and no question twice for a deterministic judge, which may run out.
+
+        Each pair may come once. Where `paired`, an observation is the mean of one case from both seats.
+        """
+        both_seats = np.full(len(a), self._answers.seats == 2) & paired
+        a, b, count = self._matches(a, b, count)
+        observed: Observations = await self._wait(Round(a, b, count, both_seats))
+        return observed
 
     async def gather(self, *coroutines: Coroutine[Any, Any, T]) -> list[T]:
         """Run coroutines side by side, and return their results in order."""
@@ -187,8 +188,8 @@ class Arena:
     def _publish(self, ranking: Sequence[int]) -> None:
         self._run.propose(ranking)
 
-    def _duel(self, a: int, b: int) -> Awaitable[Outcome]:
-        return self._wait(Match(*self._pair(a, b), _ONE_DUEL, fresh=True))
+    def _duel(self, a: int, b: int, drawing: Drawing) -> Awaitable[Outcome]:
+        return self._wait(Match(*self._pair(a, b), _ONE_DUEL, drawing))
 
     def _wait(self, request: Match | Round | Fork) -> Awaitable[Any]:
         if self._may_idle and self._answers.remembers:
@@ -197,6 +198,17 @@ class Arena:
             if self._idle > _MOST_IDLE_REQUESTS + self.n**2:
                 raise Concede(Ending.EXHAUSTED)
         return self._run.scheduler.wait(request)
+
+    def _matches(self, a: ArrayLike, b: ArrayLike, duels: ArrayLike) -> Ints:
+        table = np.empty((3, np.broadcast(a, b, duels).size), dtype=np.int64)
+        table[0], table[1], table[2] = a, b, duels
+        if table.size and (
+            table[:2].min() < 0
+            or table[:2].max() >= self.n
+            or not ((table[0] != table[1]) & (table[2] > 0)).all()
+        ):
+            raise AlgorithmError(f"Each match needs two different items of 0..{self.n - 1}, and a duel.")
+        return table
 
     def _pair(self, a: int, b: int) -> tuple[int, int]:
         a, b = operator.index(a), operator.index(b)

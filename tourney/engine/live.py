@@ -17,7 +17,8 @@ from tourney.core.duel import ANSWERED, PENDING, SKIPPED, Duel
 from tourney.core.events import SetAside
 from tourney.engine.calls.dispatcher import Dispatcher
 from tourney.engine.context import RunContext
-from tourney.engine.requests import Match, Outcome, Round, Totals
+from tourney.engine.observations import Observer, joined
+from tourney.engine.requests import Drawing, Match, Outcome, Round
 from tourney.engine.sampler import Draw, QuestionSampler
 from tourney.engine.scheduler import Reply, join
 from tourney.stats.rules import Band, Rule
@@ -32,21 +33,21 @@ class OpenMatch:
 
     request: Match
     reply: Reply
+    observer: Observer | None = None
     due: int = 0
     """The duel at which it must next be reviewed."""
     issued: int = 0
     # As the rule sees it: with repeats from memory, and ties settled by a coin.
     duels: int = 0
     wins: int = 0
-    ties: int = 0
-    skips: int = 0
-    dropped: int = 0
-    dropped_wins: int = 0
+    score: float | None = None
+    twin: Draw | None = None
+    """The first of a case's two duels, while the second is still to be drawn."""
     answered: list[Duel] = field(default_factory=list)
     """As the log sees it: only the duels that the judge decided."""
 
     def outcome(self, share: float, decided: bool) -> Outcome:
-        return Outcome(self.duels, share, decided, self.ties, self.skips, self.dropped, self.dropped_wins)
+        return Outcome(self.duels, share, decided, self.score)
 
 
 class LivePlay:
@@ -118,18 +119,20 @@ class LivePlay:
                     if self._review(match):
                         return False
                 elif requests:
-                    self._opening = _open_matches(*requests.popleft())
+                    self._opening = self._open_matches(*requests.popleft())
                     continue
                 else:
                     break
             match = self._ready[0]
-            draw = self._sampler.peek(match.request.a, match.request.b, match.request.fresh)
+            draw = self._sampler.peek(match.request.a, match.request.b, match.request.drawing, match.twin)
             if draw.duel:
                 if not ledger.may_issue:
                     break
                 ledger.reserved += 1
                 self._dispatcher.submit(draw.duel)
             self._sampler.take(draw)
+            if match.observer and match.observer.width == 2:
+                match.twin = None if match.twin else draw
             self._issued.append((match, draw))
             match.issued += 1
             if match.issued == match.due:
@@ -147,16 +150,12 @@ class LivePlay:
             answers.learn(pair, draw.number, duel, dropped, sys.maxsize if alone else draw.back)
             self._count(match, duel, dropped)
         match.duels += 1
-        if score is None or score == 0.5:
-            match.ties += 1
-            won = draw.coin
-        else:
-            won = bool(score) == (match.request.a == pair.low)
-        match.wins += won
-        if score is None or dropped:
-            match.skips += score is None
-            match.dropped += 1
-            match.dropped_wins += won
+        if score is not None and match.request.a != pair.low:
+            score = 1 - score
+        match.score = score
+        match.wins += draw.luck % 2 if score is None or score == 0.5 else draw.luck < score * 2**32
+        if match.observer:
+            match.observer.add(None if dropped else score)
 
     def _count(self, match: OpenMatch, duel: Duel, dropped: bool) -> None:
         self._ledger.reserved -= 1
@@ -176,7 +175,7 @@ class LivePlay:
 
     def _review(self, match: OpenMatch) -> bool:
         """End a match that has no call out, or let it go on. True if it ended."""
-        outcome = self._from_memory(match) if self._answers.remembers else None
+        outcome = self._from_memory(match) if self._answers.remembers and not match.observer else None
         if outcome is None:
             rule = match.request.rule
             bounded = rule.pivot is not None
@@ -188,9 +187,9 @@ class LivePlay:
                 )
                 self._ready.append(match)
                 return False
-            outcome = match.outcome(match.wins / match.duels, decided)
+            outcome = match.outcome(match.wins / max(match.duels, 1), decided)
         self._close(match)
-        match.reply(outcome)
+        match.reply(match.observer or outcome)
         return True
 
     def _from_memory(self, match: OpenMatch) -> Outcome | None:
@@ -201,12 +200,10 @@ class LivePlay:
             if least > rule.pivot or most < rule.pivot or least == most:
                 share = least if least > rule.pivot else most
                 return match.outcome(share, share != rule.pivot)
-        elif least == most and not match.request.fresh:
+        elif least == most and match.request.drawing is Drawing.RANDOM:
             self._redraws += 1
-            rng = self._run.streams.match(self._redraws)
-            wins, misses, lucky = self._answers.redraw(a, b, rule.cap - match.duels, rng)
-            dropped = match.skips + misses, match.dropped + misses, match.dropped_wins + lucky
-            return Outcome(rule.cap, (match.wins + wins) / rule.cap, False, match.ties, *dropped)
+            wins = match.wins + self._run.streams.match(self._redraws).binomial(rule.cap - match.duels, least)
+            return Outcome(rule.cap, wins / rule.cap, False)
         return None
 
     def _close(self, match: OpenMatch) -> None:
@@ -216,19 +213,22 @@ class LivePlay:
                 self._log.rules[len(self._log)] = match.request.rule, None
             self._log.add_duels(match.request.a, match.request.b, match.answered)
 
+    def _open_matches(self, request: Match | Round, reply: Reply) -> Iterator[OpenMatch]:
+        if isinstance(request, Match):
+            yield OpenMatch(request, reply)
+            return
+        matches = zip(request.a.tolist(), request.b.tolist(), request.duels.tolist(), strict=True)
+        if request.paired is None:
+            replies = join(
+                len(request.a),
+                lambda ended: reply(np.array([round(each.share * each.duels) for each in ended])),
+            )
+            yield from (OpenMatch(Match(a, b, _fixed(duels)), next(replies)) for a, b, duels in matches)
+            return
+        replies = join(len(request.a), lambda observers: reply(joined(observers)))
+        for (a, b, wanted), paired in zip(matches, request.paired.tolist(), strict=True):
+            observer = Observer(self._answers, a, b, wanted, paired)
+            yield OpenMatch(Match(a, b, _fixed(observer.duels), observer.drawing), next(replies), observer)
+
 
 _fixed = functools.lru_cache(maxsize=256)(Rule)
-
-
-def _open_matches(request: Match | Round, reply: Reply) -> Iterator[OpenMatch]:
-    if isinstance(request, Match):
-        yield OpenMatch(request, reply)
-        return
-
-    def reply_with_wins(outcomes: list[Outcome]) -> None:
-        rows = [(round(each.share * each.duels), each.dropped, each.dropped_wins) for each in outcomes]
-        reply(Totals(*np.array(rows).T))
-
-    replies = join(len(request.a), reply_with_wins)
-    for a, b, duels in zip(request.a.tolist(), request.b.tolist(), request.duels.tolist(), strict=True):
-        yield OpenMatch(Match(a, b, _fixed(duels)), next(replies))

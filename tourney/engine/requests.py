@@ -1,11 +1,25 @@
 """What an algorithm can wait for."""
 
+import enum
 from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tourney.stats.arrays import Ints
+from tourney.stats.arrays import Bools, Floats, Ints
 from tourney.stats.rules import Rule
+
+
+class Drawing(enum.Enum):
+    """How a duel's question, which is its case and its seats, is picked."""
+
+    RANDOM = enum.auto()
+    """Any, with replacement."""
+    UNASKED = enum.auto()
+    """At random, from those that a deterministic judge has not been asked."""
+    UNASKED_CASE = enum.auto()
+    """The same, from the cases that it has not been asked from both seats."""
+    IN_TURN = enum.auto()
+    """Spread evenly over cases and seats. Such duels are no random sample."""
 
 
 @dataclass(slots=True)
@@ -15,8 +29,7 @@ class Match:
     a: int
     b: int
     rule: Rule
-    fresh: bool = False
-    """Prefer questions that a deterministic judge has not been asked. Such duels are no random sample."""
+    drawing: Drawing = Drawing.RANDOM
 
     @property
     def most(self) -> int:
@@ -27,36 +40,51 @@ class Outcome(NamedTuple):
     duels: int
     """Repeats from memory count here, though they are not charged."""
     share: float
-    """a's share of the wins, with each tie settled by a coin."""
+    """a's share of the wins, with each tie or graded score settled by a coin."""
     decided: bool
     """Whether it ended at a boundary, not at the cap."""
-    ties: int = 0
-    skips: int = 0
-    """Questions that were skipped or set aside. Each also counts as a tie."""
-    dropped: int = 0
-    """Duels that are no fair sample: the skips, and those answered only after a dropped call."""
-    dropped_wins: int = 0
+    score: float | None = None
+    """a's own score in the last duel. None if that got no verdict."""
 
     @property
     def margin(self) -> float:
         return self.share - 0.5
 
 
-class Totals(NamedTuple):
-    """For each match of a round: a's wins, with ties settled by a coin, and what an Outcome says of drops."""
+class Observations(NamedTuple):
+    """What came of a round, from each a's side. A row is `times` alike observations of one `match`.
 
-    wins: Ints
-    dropped: Ints | int = 0
-    dropped_wins: Ints | int = 0
+    Plain numbers stand for columns that are the same in every row.
+    """
+
+    match: Ints
+    times: Floats
+    score: Floats
+    dropped: Floats | float = 0.0
+    """The share of the observation that is no fair sample, and so is not in `score`."""
+    level: Floats | float = 0.0
+    """The mean of score × (1 - score) over its duels, by which they vary less than coin tosses."""
+    known: Floats | float = 0.0
+    lost: Floats | float = 0.0
+    open: Floats | float = 1.0
+    """As shares of a deterministic judge's list, before the observation: a's points so far, the questions
+    that will never have an answer, and those that it was drawn from."""
+
+    def from_the_other_side(self) -> "Observations":
+        return self._replace(
+            score=1 - self.score - self.dropped, known=1 - self.known - self.lost - self.open
+        )
 
 
 @dataclass(slots=True)
 class Round:
-    """Many matches of fixed length. Answered with Totals."""
+    """Many matches of fixed length. Answered with the wins of each a, or if `paired` is given with Observations."""
 
     a: Ints
     b: Ints
     duels: Ints
+    paired: Bools | None = None
+    """For each match, whether an observation is a case from both seats."""
 
     @property
     def most(self) -> int:

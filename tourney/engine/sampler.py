@@ -1,10 +1,12 @@
 """Chooses each duel's seat and case."""
 
+import math
 from dataclasses import dataclass
 
 from tourney.core.duel import Duel
 from tourney.core.streams import Streams
 from tourney.engine.answers import AnswerCache, Pair
+from tourney.engine.requests import Drawing
 
 
 @dataclass(slots=True)
@@ -13,8 +15,8 @@ class Draw:
 
     pair: Pair
     number: int
-    coin: int
-    """Settles a tie, for an algorithm that needs a winner."""
+    luck: int
+    """32 random bits, which turn a score into a win or a loss for an algorithm that needs one."""
     back: int
     """How many of the pair's duels had come back."""
     duel: Duel | None
@@ -26,25 +28,52 @@ class QuestionSampler:
 
     def __init__(self, streams: Streams, answers: AnswerCache) -> None:
         self._streams, self._answers = streams, answers
+        self._seats, self._size = answers.seats, answers.per_pair
+        self._cases = answers.per_pair // answers.seats
 
-    def peek(self, a: int, b: int, fresh: bool) -> Draw:
-        """The pair's next question: uniform over all of them, or if `fresh` over those not yet asked."""
-        answers = self._answers
-        pair, seats, size = answers.pair(a, b), answers.seats, answers.per_pair
-        seat, case, coin, seed = self._streams.duel(pair.low, pair.high, pair.repeats)
-        number = seats * (case % (size // seats)) + seat % seats
-        if fresh and number in pair.asked and len(pair.asked) < size:
-            unasked = [other for other in range(size) if other not in pair.asked]
-            number = unasked[seat // 2 % len(unasked)]
+    def peek(self, a: int, b: int, drawing: Drawing, twin: Draw | None = None) -> Draw:
+        """The pair's next question, or the same case as its `twin` from the other seats."""
+        pair, seats = self._answers.pair(a, b), self._seats
+        seat, case, luck, seed = self._streams.duel(pair.low, pair.high, pair.repeats)
+        number = seats * (case % self._cases) + seat % seats
+        if twin:
+            number = twin.number ^ 1
+        elif drawing is Drawing.IN_TURN:
+            number = self._in_turn(pair)
+        elif drawing is not Drawing.RANDOM and number in pair.asked:
+            number = self._unasked(pair, number, seat // 2, drawing is Drawing.UNASKED_CASE)
         if number in pair.asked or pair.closed:
-            return Draw(pair, number, coin % 2, pair.back, None)
+            return Draw(pair, number, luck, pair.back, None)
+        if self._answers.deterministic:
+            seat = seed = self._streams.question(pair.low, pair.high, number)
         case, swapped = divmod(number, 2) if seats == 2 else (number, seat % 2)
-        if answers.deterministic:
-            seed = self._streams.question(pair.low, pair.high, number)
         first, second = (pair.high, pair.low) if swapped else (pair.low, pair.high)
-        return Draw(pair, number, coin % 2, pair.back, Duel(first, second, case, pair.repeats, seed))
+        return Draw(pair, number, luck, pair.back, Duel(first, second, case, pair.repeats, seed))
 
     def take(self, draw: Draw) -> None:
         draw.pair.repeats += 1
         if draw.duel and self._answers.deterministic:
             draw.pair.asked.add(draw.number)
+
+    def _unasked(self, pair: Pair, number: int, pick: int, whole_cases: bool) -> int:
+        """In place of one that has been asked. With the first try, this is uniform over those that are left."""
+        asked = pair.asked
+        if whole_cases and number ^ 1 not in asked:
+            return number
+        if whole_cases:
+            left = [other for other in range(self._size) if not (other in asked and other ^ 1 in asked)]
+        else:
+            left = [other for other in range(self._size) if other not in asked]
+        return left[pick % len(left)] if left else number
+
+    def _in_turn(self, pair: Pair) -> int:
+        """Every case once, in alternating seats, and then every case from the other seats."""
+        seat, start, stride, _ = self._streams.duel(pair.low, pair.high, -(2**40))
+        while math.gcd(stride, self._cases) > 1:
+            stride += 1
+        for turn in range(pair.repeats, pair.repeats + self._size):
+            lap, step = divmod(turn, self._cases)
+            number = self._seats * ((start + stride * step) % self._cases) + (seat + step + lap) % self._seats
+            if number not in pair.asked:
+                break
+        return number

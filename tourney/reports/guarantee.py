@@ -50,6 +50,10 @@ def _claim(record: RunRecord) -> str:
     conditions += [_ASSUMPTIONS[name] for name in assumptions(record)]
     if conditions:
         claim += f" It assumes {', '.join(conditions[:-1])}{' and ' * (len(conditions) > 1)}{conditions[-1]}."
+    if others := record.journal.other_proofs:
+        claim += (
+            f" This run has its own δ, apart from the {counted(others, 'other proof')} tried in its journal."
+        )
     if judge.never_changed and not job.cases:
         claim += " The judge never changed an answer, so if it is cached, this speaks only of its recorded answers."
     return claim

@@ -71,7 +71,7 @@ def _no_signal(result: Conclusion) -> str:
         return f"No signal: the judge went by seat, and the item shown first won {rate:.0%} of duels."
     if not result.record.state.findings.unchecked:
         return "No signal: there is too little evidence to tell these duels from coin tosses."
-    if result.record.job.seat_blind:  # a person's own choices need no check
+    if result.record.job.by_hand:  # a person's own choices need no check
         return ""
     return "No signal can be shown: each answer was taken as final, and none was checked against another."
 
@@ -110,6 +110,8 @@ def _notes(result: Conclusion) -> Iterator[str]:
         yield f"Not in the run at its end, so ranked last: {some(result.absent)}."
     if result.missed_cues:
         yield f"The run ended before {counted(result.missed_cues, 'event')} of its script."
+    if record.journal.other_seed:
+        yield "This continues the journal's proof, with its seed: a new one would be a second chance to be wrong."
     if result.judge.repeats_itself:
         yield (
             "The judge repeats itself, as a cached or seeded one does, so each question was then asked only once. "

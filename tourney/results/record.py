@@ -32,6 +32,7 @@ class Job:
     deterministic: bool | None = None
     """None if the judge's answers are to show."""
     seat_blind: bool = False
+    by_hand: bool = False
     performs: bool = False
     failures_unrelated: bool = False
     simulated: bool = False
@@ -49,6 +50,10 @@ class Resumption:
     """Of this same run."""
     history: int = 0
     """Answers of earlier runs."""
+    other_proofs: int = 0
+    """How many other runs in it have tried for a certificate, each with a δ of its own."""
+    other_seed: bool = False
+    """Whether it was asked for with another seed than that of the proof that it continues."""
     spent_by_others: float = 0.0
     adopted: bool = False
     """Whether a format 1 journal's answers were taken as this judge's."""

@@ -55,8 +55,11 @@ class Truth:
         def recorded(a: int, b: int) -> float:
             if a >= b:
                 return 0.0 if a == b else -recorded(b, a)
-            seeds = [streams.question(a, b, number) for number in range(2 * max(len(job.cases), 1))]
-            as_first = sum(self.judge.score(a, b, seed) for seed in seeds[::2])
-            return (as_first - sum(self.judge.score(b, a, seed) for seed in seeds[1::2])) / len(seeds)
+            seats, total = 1 if job.seat_blind else 2, 0.0
+            for number in range(questions := seats * max(len(job.cases), 1)):
+                seed = streams.question(a, b, number)
+                swapped = (number if seats == 2 else seed) % 2
+                total += 1 - self.judge.score(b, a, seed) if swapped else self.judge.score(a, b, seed)
+            return total / questions - 0.5
 
         return np.vectorize(recorded, otypes=[float])

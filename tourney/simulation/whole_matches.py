@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from tourney.engine.context import RunContext
-from tourney.engine.requests import Match, Outcome, Round, Totals
+from tourney.engine.requests import Match, Observations, Outcome, Round
 from tourney.engine.scheduler import Reply
 from tourney.models import Model
 from tourney.stats.rules import Band, walk
+
+_SCORES = np.array([1, 0, 0.5])  # of a win, a loss and a tie
 
 
 class WholeMatches:
@@ -45,7 +47,8 @@ class WholeMatches:
             self._log.rules[len(self._log)] = rule, chance
         self._log.add(match.a, match.b, won, lost, tied)
         self._ledger.duels += duels
-        return Outcome(duels, wins / duels, decided, int(tied)) if decided or duels == rule.cap else None
+        score = float(won + tied / 2) if duels == 1 else None
+        return Outcome(duels, wins / duels, decided, score) if decided or duels == rule.cap else None
 
     def _round(self, request: Round) -> Any:
         a, b, duels = request.a, request.b, request.duels
@@ -56,9 +59,15 @@ class WholeMatches:
         rng = self._streams.match(len(self._log))
         chance = 0.5 + self._model.margin(a, b)
         wins = rng.binomial(duels, chance)
-        self._log.add_many(a, b, *self._split(a, b, chance, duels, wins, rng))
+        counts = self._split(a, b, chance, duels, wins, rng)
+        self._log.add_many(a, b, *counts)
         self._ledger.duels += int(duels.sum())
-        return Totals(wins) if whole else None
+        if not whole or request.paired is None:
+            return wins if whole else None
+        kinds = 3 if self._model.has_ties else 2
+        match, scores = np.arange(kinds * len(a)) % len(a), _SCORES[:kinds].repeat(len(a))
+        level = scores * (1 - scores) if self._model.has_ties else 0.0
+        return Observations(match, np.concatenate(counts[:kinds]), scores, level=level)
 
     def _split(
         self, a: Any, b: Any, chance: Any, duels: Any, wins: Any, rng: np.random.Generator

@@ -1,25 +1,41 @@
 """Evidence about p, the chance that a rival beats the item placed above it.
 
-`clearing` and `unseating` are e-values and carry the guarantee. `prior` and `bet` only decide what to
-bet on and what to play next: if they are wrong, a run is longer but no less sound.
+`winnings` is an e-value and carries the guarantee. `stake` and `Chances` only decide what to bet and what to play next:
+if they are wrong, a run is longer but no less sound.
 """
 
 import math
 
 import numpy as np
 
-from tourney.stats.arrays import Floats, Ints
+from tourney.stats.arrays import Floats
 
 EM_STEPS = 2
 FLAT_WEIGHT = 3.0  # in rivals
 FLAT_AHEAD = 0.1  # the share of the flat prior on a rival being ahead
 _MOST_POOLED = 2000
+_MOST_STAKED = 0.9
 
 
-def clearing(bet: Floats, null: Floats, wins: Ints, duels: Ints) -> Floats:
-    """The log e-value against p ≥ null, from duels played after betting on a p below it."""
-    evidence: Floats = wins * np.log(bet / null) + (duels - wins) * np.log((1 - bet) / (1 - null))
-    return evidence
+def winnings(stake: Floats, null: Floats, score: Floats) -> Floats:
+    """The log of what a bet against "the mean score is at least `null`" multiplies an e-value by.
+
+    `stake`, from 0 to below 1, is the share that a score of 1 loses. It must be chosen before the score is seen.
+    """
+    return np.log1p(stake * (null - score) / (1 - null))
+
+
+def stake(null: Floats, mean: Floats, dispersion: Floats | float) -> Floats:
+    """The stake that wins fastest if the scores have this mean, and this share of a coin's variance.
+
+    For coins it is Kelly's exactly. Otherwise it is close to gap / (variance + gap²).
+    """
+    gap, coin = np.maximum(null - mean, 0), mean * (1 - mean)
+    on_a_coin = gap / null
+    if isinstance(dispersion, float) and dispersion == 1:
+        return on_a_coin
+    steadier = on_a_coin * (coin + gap**2) / (dispersion * coin + gap**2)
+    return np.asarray(np.minimum(steadier, np.maximum(on_a_coin, _MOST_STAKED)))
 
 
 class Chances:
@@ -33,14 +49,13 @@ class Chances:
         values = np.concatenate([below, above])
         self.ahead = 1.0 * (values > 0.5 + epsilon / 4)
         self._logs = np.log([values, 1 - values])
-        self._against_even = self._logs[:, self.ahead > 0] + math.log(2)
         # A close rival takes longest to clear, so a bet that suits it saves the most.
         stakes = np.append(np.maximum(null - below, epsilon) ** -2.0, [0.0] * len(above))
         self._stakes = np.array([stakes * values, stakes]).T
         ahead = self.ahead.sum()
         self._flat = np.where(self.ahead, FLAT_AHEAD / ahead, (1 - FLAT_AHEAD) / (len(values) - ahead))
 
-    def likelihood(self, wins: Ints, duels: Ints) -> Floats:
+    def likelihood(self, wins: Floats, duels: Floats) -> Floats:
         """One row a rival, one column a value of p, scaled to a largest entry of 1."""
         logs = _counts(wins, duels).dot(self._logs)
         return np.asarray(np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -500)))
@@ -59,11 +74,6 @@ class Chances:
         total, weight = likelihood.dot(prior[:, None] * self._stakes).T
         return np.asarray(total / weight)
 
-    def unseating(self, wins: Ints, duels: Ints) -> Floats:
-        """The log e-value against p ≤ 1/2. Its weights are fixed, so it can use a pair's whole record."""
-        ratios = _counts(wins, duels).dot(self._against_even)
-        return np.asarray(np.logaddexp.reduce(ratios, axis=1) - math.log(ratios.shape[1]))
 
-
-def _counts(wins: Ints, duels: Ints) -> Floats:
+def _counts(wins: Floats, duels: Floats) -> Floats:
     return np.array([wins, duels - wins], dtype=float).T

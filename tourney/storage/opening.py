@@ -18,6 +18,9 @@ from tourney.storage.keys import digest
 from tourney.storage.locations import journal_folder
 from tourney.storage.run_store import RunKey, RunStore
 
+_ASKING = 2
+"""Raise this with any change to which questions a run asks. An older run then becomes history, and is not replayed."""
+
 
 def watch(job: Job, judge: Judge, roster: Roster, *, functions: bool) -> Watcher:
     """Only code can open a file that an item names. Any other judge is shown the text itself."""
@@ -57,6 +60,7 @@ def open_store(
         "parameters": job.parameters,
         "deterministic": bool(job.deterministic),
         "seat_blind": job.seat_blind,
+        "asking": _ASKING,
         "features": digest(roster.features()),
     }
     if job.failures_unrelated:
@@ -76,7 +80,7 @@ def open_store(
             ),
             identities.items(cases, watcher.cases, "case", ()),
         )
-        store = RunStore(journal, identities, key, job, any_seed=settings["seed"] is None)
+        store = RunStore(journal, identities, key, job, seed_given=settings["seed"] is not None)
         store.carry_on(job, int(settings["concurrency"] or judge.concurrency))
         journal.begin_writing()
     except BaseException:

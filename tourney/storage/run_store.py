@@ -33,9 +33,9 @@ class RunStore:
     """Serves a resumed run its own answers, and writes each new one before anything else sees it."""
 
     def __init__(
-        self, journal: Journal, identities: Identities, key: RunKey, job: Job, *, any_seed: bool
+        self, journal: Journal, identities: Identities, key: RunKey, job: Job, *, seed_given: bool
     ) -> None:
-        """Resume the latest run with this key and seed, or begin one."""
+        """Resume the latest run with this key and seed, or begin one. A proof is resumed whatever its seed."""
         self.journal = journal
         self.identities = identities
         self._key = key
@@ -43,7 +43,7 @@ class RunStore:
         found = not job.simulated and journal.query(
             "SELECT id FROM runs WHERE judge = ? AND revision = ? AND settings = ? AND items = ? AND cases = ? "
             "AND seed = coalesce(?, seed) ORDER BY id DESC",
-            [*key.columns(), None if any_seed else str(job.seed)],
+            [*key.columns(), str(job.seed) if seed_given and not job.promise else None],
         )
         self._run: int = found[0][0] if found else self._begin(job.seed)
         [(stored_seed, history, plans, concurrency)] = journal.query(
@@ -55,6 +55,22 @@ class RunStore:
         self.plans: list[int] = json.loads(plans)
         self.concurrency: list[list[int]] = json.loads(concurrency)
         self._load(history)
+        proofs = journal.query(
+            "SELECT count(*) FROM runs WHERE judge = ? AND revision = ? AND id != ? "
+            "AND json_extract(job, '$.promise') IS NOT NULL AND id IN (SELECT run FROM duels)",
+            [key.judge, key.revision, self._run],
+        )
+        self.resumption = Resumption(
+            answers=sum(duel.status is not PENDING for duel in self._own.values()),
+            history=len(self.history),
+            other_proofs=proofs[0][0],
+            other_seed=seed_given and self.seed != job.seed,
+            spent_by_others=journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[0][
+                0
+            ],
+            adopted=identities.adopted,
+            overlooked=identities.overlooked,
+        )
 
     def carry_on(self, job: Job, concurrency: int) -> None:
         """Plan for this budget and concurrency from here on. Stored answers are replayed as they were planned."""
@@ -173,12 +189,3 @@ class RunStore:
                 self._later[duel.first, duel.second, duel.case] = duel
                 if key.settings["seat_blind"]:
                     self._later[duel.second, duel.first, duel.case] = duel
-        self.resumption = Resumption(
-            answers=sum(duel.status is not PENDING for duel in self._own.values()),
-            history=len(self.history),
-            spent_by_others=self.journal.query("SELECT total(cost) FROM charges WHERE run != ?", [self._run])[
-                0
-            ][0],
-            adopted=self.identities.adopted,
-            overlooked=self.identities.overlooked,
-        )

@@ -38,9 +38,12 @@ async def bayesian(arena: Arena) -> None:
         learn(a, b, await arena.opinion(a, b))
 
     past = arena.history
-    for a, b, *counts in np.array([past.a, past.b, past.wins, past.losses, past.ties]).T.tolist():
-        for score in arena.rng.permutation(np.repeat([1, 0, 0.5], counts)).tolist():
-            learn(a, b, score)
+    for a, b, points, duels, *counts in zip(
+        past.a, past.b, past.points, past.duels, past.wins, past.losses, past.ties, strict=True
+    ):
+        scores = [points] if duels == 1 else arena.rng.permutation(np.repeat([1, 0, 0.5], counts))
+        for score in scores:
+            learn(int(a), int(b), float(score))
     advisers[0].announce()
     try:
         while pairs := advisers[0].pairs(at_once()):

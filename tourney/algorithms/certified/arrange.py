@@ -7,7 +7,7 @@ import numpy as np
 
 from tourney.algorithms.certified.claims import Upset
 from tourney.algorithms.certified.record import Record
-from tourney.algorithms.certified.scout import polish, reseat
+from tourney.algorithms.certified.sorting import polish, reseat
 from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
 from tourney.stats.arrays import Ints

@@ -1,16 +1,19 @@
 """Testing declared claims, the most threatened first."""
 
+import math
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
+from tourney.algorithms.certified.bets import Bets
 from tourney.algorithms.certified.declare import Declared
-from tourney.algorithms.certified.record import Record, fill_workers
+from tourney.algorithms.certified.funds import Funds
+from tourney.algorithms.certified.ratings import Ratings
+from tourney.algorithms.certified.record import Record
 from tourney.core.events import Progress, Weighed
 from tourney.core.state import Ending
 from tourney.engine.arena import Arena, Concede
-from tourney.stats.arrays import Floats, Ints
-from tourney.stats.evidence import Chances, clearing
+from tourney.stats.arrays import Bools, Floats, Ints
 
 REHEARSAL_NATS = 0.5
 STRICT_NATS = 2.5  # more for a strict claim, which is declared on little evidence
@@ -19,7 +22,6 @@ REHEARSAL_PATIENCE = 0.9
 ATTEMPT_PATIENCE = 0.993
 FOCUS = 0.3  # a round plays the rivals at least this threatening, compared with the worst
 CALM = 0.02  # or all of them, once their threats sum to less than this
-SHORT_MATCH = 8
 SHOWN = 12  # open claims that viewers are kept up to date on
 LONG_LOOK = 0.01  # times claims / ε²: the duels that a pair gets before mere doubt ends an attempt
 
@@ -34,42 +36,51 @@ class Upset(NamedTuple):
     duels: int
 
 
+class Proof(NamedTuple):
+    """What lasts from one candidate answer to the next."""
+
+    arena: Arena
+    record: Record
+    funds: Funds
+    epsilon: float
+    delta: float
+
+
 class Claims:
-    def __init__(
-        self, arena: Arena, record: Record, declared: Declared, doubted: Ints, epsilon: float, unseat: float
-    ) -> None:
-        """A rival is proven better at `unseat` nats. A claim already `doubted` is given up only on proof."""
-        self._upper, self._rival, self._strict, apart = declared
-        self._arena = arena
-        self._record = record
-        self._epsilon = epsilon
-        self._unseat = unseat
-        self._null = 0.5 + epsilon * ~self._strict
-        self._trusted = ~np.isin(self._upper * arena.n + self._rival, doubted)
-        self._chances = Chances(epsilon)
-        self._wins, self._duels = record.between(self._rival, self._upper)
-        self._dropped = record.dropped(self._rival, self._upper)
-        self._likelihood = self._chances.likelihood(self._wins, self._duels)
-        self._prior = self._chances.prior(self._likelihood)
-        suspicion = 1 / apart
-        self._suspicion = suspicion / suspicion.mean()
+    """One candidate answer, under test. Each claim is that a rival does not beat the item above it by more than ε."""
 
-    async def rehearse(self) -> list[Upset]:
-        """A cheap look for upsets. It proves nothing, so it may count the duels already played."""
-        every = np.arange(len(self._upper))
-        self._arena.emit(Progress(0, len(every)))
-        evidence = clearing(self._bet(every), self._null, self._wins, self._duels)
-        return await self._test(
-            np.maximum(evidence, 0) - STRICT_NATS * self._strict, REHEARSAL_NATS, REHEARSAL_PATIENCE, 0
-        )
+    def __init__(self, proof: Proof, declared: Declared, doubted: Ints, ratings: Ratings | None) -> None:
+        """A claim already `doubted` is given up only on proof."""
+        self._arena, record, self._funds, self._epsilon, delta = proof
+        self._upper, self._rival, self._strict, _, self._answer = declared
+        self._level, self._unseat = -math.log(delta), math.log(self._arena.goal.pairs / delta)
+        self._trusted = ~np.isin(self._upper * self._arena.n + self._rival, doubted)
+        self._bets = Bets(self._arena, record, declared, self._epsilon, ratings)
+        self._accounts = self._funds.accounts(self._answer, self._bets.clearing)
 
-    async def certify(self, nats: float) -> list[Upset]:
-        """No upsets means that fresh duels alone gave every claim this much evidence."""
-        # Starting again costs every claim's duels, so one pair is worth a long look first.
-        long_look = 1 + LONG_LOOK * len(self._upper) / self._epsilon**2
-        return await self._test(np.zeros(len(self._upper)), nats, ATTEMPT_PATIENCE, long_look)
+    async def test(self) -> list[Upset]:
+        """No upsets means that the answer is certified."""
+        arena, every = self._arena, np.arange(len(self._upper))
+        arena.phase("rehearsing")
+        arena.emit(Progress(0, len(every)))
+        # The rehearsal is a cheap look for upsets before most of the money is paid in. It may count old duels.
+        trial = np.maximum(self._bets.in_hindsight(every), 0) - STRICT_NATS * self._strict
+        upsets = await self._play(trial, REHEARSAL_NATS, REHEARSAL_PATIENCE, 0)
+        if not upsets:
+            np.logaddexp(self._accounts, self._funds.pay_for_attempt(), out=self._accounts)
+            arena.phase(f"certifying, attempt {self._funds.attempts}")
+            # Starting again costs every claim's duels, so one pair is worth a long look first.
+            long_look = 1 + LONG_LOOK * len(every) / self._epsilon**2
+            upsets = await self._play(self._accounts, self._level, ATTEMPT_PATIENCE, long_look)
+        if upsets:
+            self._bets.hand_over()
+            if (
+                not arena.goal.ordered
+            ):  # a ranking seldom comes back, and its claims may have other bounds by then
+                self._funds.keep(self._answer, self._accounts, self._bets.clearing)
+        return upsets
 
-    async def _test(self, evidence: Floats, level: float, patience: float, long_look: float) -> list[Upset]:
+    async def _play(self, evidence: Floats, level: float, patience: float, long_look: float) -> list[Upset]:
         """Play until every claim's evidence reaches the level, or some are upset. A rehearsal has no long look."""
         open_ = played = np.arange(len(evidence))
         shown: list[int] = []  # viewers have seen these open, so they are told when each clears
@@ -81,27 +92,16 @@ class Claims:
                 self._arena.emit(Progress(len(evidence) - len(open_), len(evidence)))
             if not len(open_):
                 return []
-            threat = self._threat(open_)
+            threat = self._bets.threat(open_)
             if upsets := self._upsets(open_, threat, patience, long_look):
                 return upsets
             played = open_[_most_threatening(threat)]
-            bet, null = self._bet(played), self._null[played]
-            counts_drops = bool(long_look) and self._arena.counts_drops
-            if self._dropped[played].any():
-                self._check_drops(played, bet, level)
-                rate = (
-                    counts_drops * self._dropped[played] / (self._dropped[played] + self._duels[played] + 20)
-                )
-                bet = np.minimum(bet + rate * (1 - bet), null - self._epsilon / 4)
-            duels = self._lengths(played, (level - evidence[played]) / np.log((1 - bet) / (1 - null)))
-            wins, duels, dropped = await self._record.sample(self._rival[played], self._upper[played], duels)
-            against = counts_drops * dropped  # for all we know, the rival was winning each of them
-            evidence[played] += clearing(bet, null, wins + against, duels + against)
-            self._dropped[played] += dropped
-            self._wins[played] += wins
-            self._duels[played] += duels
-            self._likelihood[played] = self._chances.likelihood(self._wins[played], self._duels[played])
-            self._prior = self._chances.prior(self._likelihood, self._prior)
+            if self._bets.dropped[played].any():
+                self._check_drops(played)
+            won, hoped = await self._bets.play(played, level - evidence[played])
+            self._accounts[played] += won
+            if not long_look:
+                evidence[played] += hoped
             worst = int(played[0])
             cleared = [claim for claim in shown if claim != worst and evidence[claim] >= level]
             for claim in (*cleared, worst):
@@ -109,56 +109,43 @@ class Claims:
             shown = [claim for claim in dict.fromkeys([*shown, worst]) if evidence[claim] < level][-SHOWN:]
 
     def _show(self, claim: int, cleared: float) -> None:
-        wins, duels = self._wins[claim : claim + 1], self._duels[claim : claim + 1]
-        against = self._chances.unseating(wins, duels)[0] / self._unseat if 2 * wins[0] > duels[0] else 0
-        pair = int(self._upper[claim]), int(self._rival[claim])
-        self._arena.emit(Weighed(*pair, int(wins[0]), int(duels[0]), cleared, max(0.0, float(against))))
-
-    def _bet(self, claims: Ints) -> Floats:
-        bet = self._chances.bet(self._likelihood[claims], self._prior)
-        return np.minimum(bet, self._null[claims] - self._epsilon / 2)
-
-    def _threat(self, claims: Ints) -> Floats:
-        """Each rival's chance of being ahead."""
-        likelihood, ahead = self._likelihood[claims], self._prior * self._chances.ahead
-        danger = likelihood.dot(ahead) * self._suspicion[claims]
-        return np.asarray(danger / (danger + likelihood.dot(self._prior - ahead)))
-
-    def _lengths(self, played: Ints, needed: Floats) -> Ints:
-        """Little more than the duels `needed` if the rival lost them all, so that few are wasted."""
-        so_far = self._duels[played]
-        duels = np.maximum(np.maximum(needed, 1.5 * (needed - 1)), np.sqrt(so_far) / 4)
-        duels = np.minimum(duels, np.maximum(SHORT_MATCH, so_far / 5))
-        return fill_workers(self._arena, np.ceil(duels).astype(np.int64))
+        wins, duels = round(self._bets.wins[claim]), round(self._bets.duels[claim])
+        against = max(0.0, float(self._bets.unseating[claim]) / self._unseat)
+        self._arena.emit(
+            Weighed(
+                int(self._upper[claim]), int(self._rival[claim]), wins, duels, max(cleared, -9.0), against
+            )
+        )
 
     def _upsets(self, claims: Ints, threat: Floats, patience: float, long_look: float) -> list[Upset]:
-        wins, duels = self._wins[claims], self._duels[claims]
+        wins, duels = self._bets.wins[claims], self._bets.duels[claims]
         margin = wins / np.maximum(duels, 1) - 0.5
         # A strict claim between equals would never clear, nor be disproved.
         overdue = duels * self._epsilon**2 > (10 if long_look else 0.3)
         stuck = self._strict[claims] & overdue & (margin > -0.7 * self._epsilon)
-        false = (margin + 0.5 - self._null[claims]) * np.sqrt(duels) > 1  # two standard errors
+        false = (margin + 0.5 - self._bets.null[claims]) * np.sqrt(duels) > 1  # two standard errors
         watched = stuck | ((margin > 0) & (false | (duels >= long_look)))
         if not watched.any():
             return []
         claims, threat = claims[watched], threat[watched]
-        against = self._arena.counts_drops * self._dropped[claims]
-        proven = self._chances.unseating(wins[watched], duels[watched] + against) >= self._unseat
+        proven = self._bets.unseating[claims] >= self._unseat
         alarm = proven + stuck[watched] + threat * self._trusted[claims]
         worst = np.argsort(-alarm)[: np.count_nonzero(alarm > patience)]
         return [self._upset(claims[index], proven[index]) for index in worst]
 
-    def _check_drops(self, claims: Ints, bet: Floats, level: float) -> None:
+    def _check_drops(self, claims: Ints) -> None:
         """Give up if a pair gets no verdicts, or if frequent drops alone keep its claim open."""
-        wins, duels, dropped = self._wins[claims], self._duels[claims], self._dropped[claims]
-        null, total = self._null[claims], np.maximum(duels + dropped, 1)
+        wins, duels, dropped = self._bets.wins[claims], self._bets.duels[claims], self._bets.dropped[claims]
+        null, total = self._bets.null[claims], np.maximum(duels + dropped, 1)
         surely_dropped = (dropped - 3 * np.sqrt(dropped)) / total
-        blocked = surely_dropped > (null if self._arena.counts_drops else 0.9)
+        blocked: Bools = surely_dropped > (null if self._arena.counts_drops else 0.9)
         if self._arena.counts_drops:
             worst = (wins + dropped) / total - 0.5 / np.sqrt(total)
-            cleared = clearing(bet, null, wins, duels) >= 2 * max(level, 3)
-            decided = cleared | (self._chances.unseating(wins, duels) >= 2 * self._unseat)
-            blocked |= decided & (surely_dropped > self._epsilon / 2) & (worst > null - self._epsilon / 2)
+            cleared = self._bets.in_hindsight(claims) >= 2 * max(self._level, 3)
+            beaten = np.maximum(2 * wins - duels, 0) ** 2 >= 4 * self._unseat * np.maximum(duels, 1)
+            blocked |= (
+                (cleared | beaten) & (surely_dropped > self._epsilon / 2) & (worst > null - self._epsilon / 2)
+            )
         if blocked.any():
             self._give_up(claims[blocked.argmax()])
 
@@ -175,11 +162,11 @@ class Claims:
             complete = least == most
             if self._arena.counts_drops or lost == 1:
                 least, most = least * (1 - lost), most * (1 - lost) + lost
-            if most < 0.5 or (most <= self._null[claim] and not self._strict[claim]):
-                evidence[claim] = np.inf
-            elif least > 0.5:
-                upsets.append(self._upset(claim, proven=True))
-            elif complete and most > 0.5 + self._epsilon:
+            if most < 0.5 or (most <= self._bets.null[claim] and not self._strict[claim]):
+                evidence[claim] = self._accounts[claim] = np.inf
+            elif least > 0.5 or (complete and most <= 0.5 + self._epsilon):
+                upsets.append(self._upset(claim, proven=least > 0.5))
+            elif complete:
                 blocked.append(claim)
         if blocked and not upsets:
             self._give_up(blocked[0])
@@ -187,7 +174,9 @@ class Claims:
 
     def _upset(self, claim: int, proven: bool) -> Upset:
         upper, rival = int(self._upper[claim]), int(self._rival[claim])
-        return Upset(upper, rival, bool(proven), int(self._wins[claim]), int(self._duels[claim]))
+        return Upset(
+            upper, rival, bool(proven), round(self._bets.wins[claim]), round(self._bets.duels[claim])
+        )
 
 
 def _most_threatening(threat: Floats) -> Ints:

@@ -2,10 +2,12 @@
 
 import math
 
-from tourney.algorithms.certified.scout import FIRST_DUELS, winning_lead
+from tourney.algorithms.certified.ratings import EFFORT
+from tourney.algorithms.certified.sorting import winning_lead
 from tourney.core.goals import Goal
 
 EASY = 0.2  # a rival's chance in the easy case
+_SCOUTING = 6  # measured: duels an item, before an easy field shows that it is one
 _TIED_WASTE = 1.5  # measured: the rehearsal, changes of candidate, and bets on the wrong chance
 
 
@@ -14,17 +16,18 @@ def duels_needed(goal: Goal, epsilon: float, nats: float, chained: bool) -> tupl
 
     A claim takes `nats` divided by the evidence that a duel brings, which is a KL divergence.
     """
-    n, k, pairs = goal.n, goal.k, goal.pairs
+    n, pairs = goal.n, goal.pairs
     if not pairs:
         return 0, 0
-    halving = 0 if goal.ordered else 2 * FIRST_DUELS * min(1, 0.05 / epsilon) * (n - k)
-    contenders = min(n, 2 * k - 1)
-    lead = winning_lead(contenders, epsilon)
-    races = (contenders - 1) * (math.log2(contenders) if goal.ordered else 2)
-    scouting = halving + 2 * lead * (contenders - 1)
     easy_claims = (n - 1) / _divergence(EASY, 0.5) if chained else pairs / _divergence(EASY, 0.5 + epsilon)
-    easy = scouting + races * lead / (1 - 2 * EASY) + (nats + 1) * easy_claims
-    tied = scouting + races * lead**2 + _TIED_WASTE * (nats + 0.5) * pairs / _divergence(0.5, 0.5 + epsilon)
+    easy = (nats + 1) * easy_claims
+    tied = _TIED_WASTE * (nats + 0.5) * pairs / _divergence(0.5, 0.5 + epsilon)
+    if goal.ordered:
+        lead, races = winning_lead(n, epsilon), (n - 1) * math.log2(n)
+        easy += 2 * lead * (n - 1) + races * lead / (1 - 2 * EASY)
+        tied += 2 * lead * (n - 1) + races * lead**2
+    else:
+        easy += EFFORT * easy + _SCOUTING * n
     return easy, max(easy, tied)
 
 

@@ -1,5 +1,6 @@
 """Which claims make an order a right answer. They are declared before any is tested."""
 
+import hashlib
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,12 @@ class Declared(NamedTuple):
     strict: Bools
     apart: Ints
     """How many places lie between the two. Near items are the more doubtful."""
+    key: bytes
+    """The same for the same claims in the same order."""
+
+
+def answer_key(*parts: Ints | Bools) -> bytes:
+    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
 
 
 def declare(
@@ -25,21 +32,22 @@ def declare(
     """Every pair that crosses the cut, or for a ranking every pair that no `chained` claims imply."""
     n, k = arena.n, arena.k
     if not arena.goal.ordered:
-        i, j = np.repeat(np.arange(k), n - k), np.tile(np.arange(k, n), k)
-        strict = np.zeros(len(i), dtype=bool)
-    elif chained:
+        leaders, others = np.argsort(order[:k]), k + np.argsort(order[k:])
+        i, j = np.repeat(leaders, n - k), np.tile(others, k)
+        return Declared(order[i], order[j], np.zeros(len(i), dtype=bool), j - i, answer_key(order[leaders]))
+    if chained:
         i, j, strict = _unimplied(*_looks(record, order, epsilon, doubted))
     else:
         i, j = np.triu_indices(n, 1)
         strict = np.zeros(len(i), dtype=bool)
-    return Declared(order[i], order[j], strict, j - i)
+    return Declared(order[i], order[j], strict, j - i, answer_key(order[i], order[j], strict))
 
 
 def _looks(record: Record, order: Ints, epsilon: float, doubted: Ints) -> tuple[Bools, Bools]:
     """By places [i, j]: where i is far enough ahead of j to prove a strict win cheaply, and where it trails."""
     n = len(order)
     i, j = np.triu_indices(n, 1)
-    wins, duels = record.between(order[i], order[j])
+    wins, duels = record.between(order[i], order[j])[:2]
     lead, noise = 2 * wins - duels, np.sqrt(duels)
     ahead, behind = np.zeros((2, n, n), dtype=bool)
     ahead[i, j] = (lead > np.maximum(2 * epsilon * duels, noise)) & ~np.isin(order[i] * n + order[j], doubted)

@@ -1,4 +1,4 @@
-"""Scouting: a cheap guess at the order. Nothing here bears on the guarantee."""
+"""Scouting for a ranking: a cheap guess at the order. Nothing here bears on the guarantee."""
 
 import math
 from functools import partial
@@ -10,59 +10,27 @@ from tourney.algorithms.certified.record import Record, fill_workers
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Floats, Ints
 
-FIRST_DUELS = 6.0  # an item, in the first round
-GROWTH = 1.7
-MEMORY = 0.5  # how much earlier rounds count
 LEAD = 3.6  # times ln n: the lead that wins a match of the sort
 POLISH = 2.5  # over ε²: the duels that tell an item from its neighbours, among 20 items
 POLISH_ROUNDS = 6
 
 
-async def scout(arena: Arena, record: Record, epsilon: float) -> Ints:
-    """Halve the field down to the contenders, and sort those. A winner needs no sort, a ranking no halving."""
-    if (arena.history.wins + arena.history.losses).sum() >= FIRST_DUELS * arena.n and not arena.goal.ordered:
-        from tourney.stats.bradley_terry import bradley_terry
-
-        return np.argsort(-bradley_terry(arena.history).scores)  # earlier runs have done the scouting
-    contenders, others = await _halve(arena, record, epsilon)
-    if len(contenders) > 1:
-        contenders = await _sort(arena, record, contenders, epsilon)
-    if arena.goal.ordered:
-        contenders = await polish(arena, record, contenders, epsilon)
-    return np.concatenate([contenders, *others])
-
-
-async def _halve(arena: Arena, record: Record, epsilon: float) -> tuple[Ints, list[Ints]]:
-    """Survivors play random survivors, and the half that wins less drops out."""
-    alive = np.array(arena.items)
-    lead = np.zeros(arena.n)
-    dropped: list[Ints] = []
-    each = FIRST_DUELS * min(1.0, 0.05 / epsilon)
-    while len(alive) > (fewest := 2 * arena.k - 1):
-        arena.phase(f"scouting {len(alive):,} items")
-        alive = arena.rng.permutation(alive)
-        a, b, duels = _schedule(alive, min(each, 1 / epsilon**2))
-        lead = MEMORY * lead + _leads(arena, a, b, 2 * await record.play(a, b, duels) - duels)
-        alive = alive[np.argsort(-lead[alive], kind="stable")]
-        alive, out = np.split(alive, [max(fewest, math.ceil(len(alive) / 2))])
-        dropped.insert(0, out)
-        each *= GROWTH
-    return alive, dropped
-
-
-async def _sort(arena: Arena, record: Record, items: Ints, epsilon: float) -> Ints:
+async def sort(arena: Arena, record: Record, epsilon: float) -> Ints:
     """Quicksort with all of a level's matches at once, each won by the first to lead by enough."""
-    enough = winning_lead(len(items), epsilon)
-    a, b, duels = _schedule(items, 4 * enough)
+    items = np.array(arena.items)
+    arena.phase(f"scouting {arena.n:,} items")
+    a, b, duels = _schedule(items, 4 * _enough(arena, epsilon))
     form = _leads(arena, a, b, 2 * await record.play(a, b, duels) - duels)  # to choose middling pivots
     order = items[np.argsort(-form[items], kind="stable")]
     spans = [(0, len(order))]
-    while spans := [(i, j) for i, j in spans if j - i > 1 and (arena.goal.ordered or i < arena.k < j)]:
+    while spans := [(i, j) for i, j in spans if j - i > 1]:
         arena.phase(f"sorting {sum(j - i for i, j in spans):,} items")
         a = np.concatenate([np.delete(order[i:j], (j - i) // 2) for i, j in spans])
         b = np.concatenate([np.full(j - i - 1, order[(i + j) // 2]) for i, j in spans])
         lead = np.zeros(arena.n)
-        lead[a] = await _race(arena, record, a, b, enough) + arena.rng.uniform(-0.5, 0.5, len(a))
+        lead[a] = await _race(arena, record, a, b, _enough(arena, epsilon)) + arena.rng.uniform(
+            -0.5, 0.5, len(a)
+        )
         parts = []
         for i, j in spans:
             side = np.sign(lead[order[i:j]])
@@ -70,12 +38,12 @@ async def _sort(arena: Arena, record: Record, items: Ints, epsilon: float) -> In
             pivot = i + int((side > 0).sum())
             parts += [(i, pivot), (pivot + 1, j)]
         spans = parts
-    return order
+    return await polish(arena, record, order, epsilon)
 
 
 async def reseat(arena: Arena, record: Record, order: Ints, item: int, step: int, epsilon: float) -> Ints:
     """Move an item up (step -1) while it beats its neighbour, or down (step 1) while it loses."""
-    order, enough = order.copy(), winning_lead(len(order), epsilon)
+    order, enough = order.copy(), _enough(arena, epsilon)
     place = int(np.argmax(order == item))
     while 0 <= place + step < len(order):
         lead = await _race(arena, record, order[[place]], order[[place + step]], enough)
@@ -90,15 +58,26 @@ def winning_lead(n: int, epsilon: float) -> int:
     return math.ceil(LEAD * max(3.5, math.log(n)) * min(1.0, 0.05 / epsilon))
 
 
-async def _race(arena: Arena, record: Record, a: Ints, b: Ints, enough: int) -> Ints:
+def _enough(arena: Arena, epsilon: float) -> int:
+    return math.ceil(winning_lead(arena.n, epsilon) * _care(arena, epsilon))
+
+
+def _care(arena: Arena, epsilon: float) -> float:
+    """On a short list a mistake costs little, as every answer so far is a fact."""
+    return min(1.0, epsilon * math.sqrt(max(arena.cases, 1) / 2)) if arena.deterministic else 1.0
+
+
+async def _race(arena: Arena, record: Record, a: Ints, b: Ints, enough: int) -> Floats:
     """Each a's lead once it or b leads by enough, or it is plain that they are close."""
-    wins, duels = record.between(a, b)
+    wins, duels = record.between(a, b)[:2]
     lead = 2 * wins - duels
     while (racing := np.flatnonzero((np.abs(lead) < enough) & (duels < enough**2))).size:
-        more = fill_workers(arena, np.maximum(enough - np.abs(lead[racing]), enough // 4 + 1))
+        more = fill_workers(
+            arena, np.maximum(enough - np.abs(lead[racing]).astype(np.int64), enough // 4 + 1)
+        )
         lead[racing] += 2 * await record.play(a[racing], b[racing], more) - more
         duels[racing] += more
-    return lead
+    return np.asarray(lead)
 
 
 async def polish(arena: Arena, record: Record, order: Ints, epsilon: float) -> Ints:
@@ -106,16 +85,19 @@ async def polish(arena: Arena, record: Record, order: Ints, epsilon: float) -> I
     from tourney.stats.bradley_terry import bradley_terry
 
     tally = record.tally()
-    if not tally.wins.any():
+    if not (tally.wins + tally.losses).any():
         return order
     fit = await arena.think(partial(bradley_terry, tally))
     places = np.argsort(order)
-    upheld = np.clip(np.average(places[tally.a] < places[tally.b], weights=tally.wins), 1e-9, 1 - 1e-9)
-    by_order = tally.wins.sum() * (upheld * math.log(upheld) + (1 - upheld) * math.log(1 - upheld))
-    if by_order > -tally.wins @ np.logaddexp(0, fit.scores[tally.b] - fit.scores[tally.a]):
+    winner, loser = np.r_[tally.a, tally.b], np.r_[tally.b, tally.a]
+    wins = np.r_[tally.wins, tally.losses]
+    upheld = np.clip(np.average(places[winner] < places[loser], weights=wins), 1e-9, 1 - 1e-9)
+    by_order = wins.sum() * (upheld * math.log(upheld) + (1 - upheld) * math.log(1 - upheld))
+    if by_order > -wins @ np.logaddexp(0, fit.scores[loser] - fit.scores[winner]):
         return order
     arena.phase("telling close items apart")
     each = POLISH * (arena.n / 20) ** 0.6 / epsilon**2  # a failed attempt costs more among more items
+    each *= _care(arena, epsilon)
     for _ in range(POLISH_ROUNDS):
         order = np.argsort(-fit.scores)
         a, b = _neighbours(order, reach=4)
@@ -145,6 +127,6 @@ def _neighbours(order: Ints, reach: int) -> tuple[Ints, Ints]:
     return np.concatenate([order[:-step] for step in steps]), np.concatenate([order[step:] for step in steps])
 
 
-def _leads(arena: Arena, a: Ints, b: Ints, surplus: Ints) -> Floats:
+def _leads(arena: Arena, a: Ints, b: Ints, surplus: Floats) -> Floats:
     """Each item's wins less its losses."""
     return np.asarray(np.bincount(a, surplus, arena.n) - np.bincount(b, surplus, arena.n), dtype=float)

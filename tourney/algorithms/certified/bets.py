@@ -1,0 +1,128 @@
+"""The duels of one candidate answer's claims, and the e-values won on them."""
+
+import numpy as np
+
+from tourney.algorithms.certified.declare import Declared
+from tourney.algorithms.certified.ratings import Ratings
+from tourney.algorithms.certified.record import Record, Total, fill_workers, totalled
+from tourney.engine.arena import Arena
+from tourney.engine.requests import Observations
+from tourney.stats.arrays import Floats, Ints
+from tourney.stats.evidence import Chances, stake, winnings
+
+SHORT_MATCH = 6
+HEARSAY = 20.0  # the most duels that the ratings are worth, when guessing a lopsided pair's mean
+SEAT_DECIDES = -0.15  # the correlation below which a case is played from both seats
+
+
+class Bets:
+    """Plays each claim's rival against the item above it, and bets that it averages less than the claim's `null`.
+
+    Only `_winnings` carries the guarantee. All else here chooses the stakes, before the duels that they are on.
+    """
+
+    def __init__(
+        self, arena: Arena, record: Record, declared: Declared, epsilon: float, ratings: Ratings | None
+    ) -> None:
+        self._arena, self._record, self._epsilon = arena, record, epsilon
+        self._upper, self._rival = declared.upper, declared.rival
+        self.null = 0.5 + epsilon * ~declared.strict
+        self._before = record.between(self._rival, self._upper)
+        self._totals = self._before.copy()
+        self.wins, self.duels, _, self.dropped, self.clearing, self.unseating = self._totals
+        """The rival's, in the whole run. See `Total`."""
+        self._reverse = np.zeros(len(self.null))  # won for each rival's own claim against the item above it
+        self._hearsay = np.zeros((2, len(self.null)))
+        if ratings:
+            chance = ratings.chance(self._rival, self._upper)
+            worth = np.minimum(4 / (ratings.variance[self._rival] + ratings.variance[self._upper]), HEARSAY)
+            worth *= np.clip(10 * (0.4 - chance), 0, 1)  # close pairs are told better by each other
+            self._hearsay[:] = worth * chance, worth
+        self._chances = Chances(epsilon)
+        self._likelihood = self._likelihood_of(np.arange(len(self.null)))
+        self._prior = self._chances.prior(self._likelihood)
+        self._suspicion = 1 / declared.apart / (1 / declared.apart).mean()
+
+    async def play(self, claims: Ints, needed: Floats) -> tuple[Floats, Floats]:
+        """One round towards so many more nats. Returns what each claim won, and what it would have without drops."""
+        arena, epsilon, null = self._arena, self._epsilon, self.null[claims]
+        mean, dispersion, so_far = self._mean(claims), self._dispersion(claims), self.duels[claims]
+        if arena.counts_drops and (dropped := self.dropped[claims]).any():
+            mean = np.minimum(mean + (1 - mean) * dropped / (dropped + so_far + 20), null - epsilon / 4)
+        staked, width = stake(null, mean, dispersion), np.ones(len(claims))
+        if (correlation := arena.seat_correlation) < SEAT_DECIDES:
+            width += staked < 0.5  # two seats make one bet, so they pay only where it can be made larger
+            dispersion = dispersion * np.where(width > 1, (1.1 + correlation) / 2, 1)
+            staked = stake(null, mean, dispersion)
+        # As many as would do if the rival lost them all, so that few are wasted.
+        count = np.maximum(needed / np.log1p(staked * null / (1 - null)), np.sqrt(so_far) / 4)
+        count = np.ceil(np.minimum(count, np.maximum(SHORT_MATCH, so_far / 5))).astype(np.int64)
+        share = (self.wins[claims] + 1) / (so_far + 2)
+
+        seen = await arena.observe(
+            self._rival[claims], self._upper[claims], fill_workers(arena, count), width > 1
+        )
+        won = self._winnings(seen, null, mean, dispersion)
+        self.clearing[claims] += won
+        if share.max() > 0.5 - epsilon / 2:  # bet the other way too, where the rival may be the better
+            turned = seen.from_the_other_side()
+            cautious = 1 - share + 0.25 / np.sqrt(so_far + 2)
+            self.unseating[claims] += self._winnings(turned, np.full(len(claims), 0.5), cautious, dispersion)
+            if arena.k == 1:
+                self._reverse[claims] += self._winnings(
+                    turned, null, np.maximum(1 - share, 0.5 - epsilon), dispersion
+                )
+        totals = totalled(seen, len(claims))
+        self._totals[:4, claims] += totals * width
+        self._likelihood[claims] = self._likelihood_of(claims)
+        self._prior = self._chances.prior(self._likelihood, self._prior)
+        return won, won - arena.counts_drops * totals[Total.DROPPED] * np.log1p(-staked)
+
+    def hand_over(self) -> None:
+        """Put in the record what has been played and won, for the next candidate."""
+        added, record = self._totals - self._before, self._record
+        record.add_duels(self._rival, self._upper, added[:4])
+        record.add(Total.CLEARING, self._rival, self._upper, added[Total.CLEARING])
+        record.add(Total.UNSEATING, self._rival, self._upper, added[Total.UNSEATING])
+        record.add(Total.CLEARING, self._upper, self._rival, self._reverse)
+
+    def threat(self, claims: Ints) -> Floats:
+        """Each rival's chance of being ahead."""
+        likelihood, ahead = self._likelihood[claims], self._prior * self._chances.ahead
+        danger = likelihood.dot(ahead) * self._suspicion[claims]
+        return np.asarray(danger / (danger + likelihood.dot(self._prior - ahead)))
+
+    def in_hindsight(self, claims: Ints) -> Floats:
+        """The log e-value that the fair duels so far would have brought with today's bet. It proves nothing."""
+        mean, null, wins = self._mean(claims), self.null[claims], self.wins[claims]
+        as_coins = wins * np.log(mean / null) + (self.duels[claims] - wins) * np.log((1 - mean) / (1 - null))
+        return np.asarray(as_coins / self._dispersion(claims))
+
+    def _winnings(self, seen: Observations, null: Floats, mean: Floats, dispersion: Floats | float) -> Floats:
+        """Each match's log e-value against "a averages at least `null`", from bets that it averages `mean`."""
+        at, score, times, rest = seen.match, seen.score, seen.times, null[seen.match]
+        if isinstance(seen.dropped, np.ndarray):  # `rest` becomes what the questions still open must average
+            if self._arena.counts_drops:  # for all we know, a was winning each dropped duel
+                score, rest = score + seen.dropped, (rest - seen.known - seen.lost) / seen.open
+            else:
+                times, rest = times * (seen.dropped == 0), (rest * (1 - seen.lost) - seen.known) / seen.open
+            rest = np.clip(rest, 1e-12, 0.999)
+        staked = stake(rest, mean[at], dispersion if isinstance(dispersion, float) else dispersion[at])
+        return np.asarray(np.bincount(at, times * winnings(staked, rest, score), len(null)))
+
+    def _dispersion(self, claims: Ints) -> Floats | float:
+        """The variance of each pair's scores, as a share of a coin's."""
+        level, duels = self._totals[Total.LEVEL, claims], self.duels[claims]
+        if not (self._record.level or level.any()):
+            return 1.0
+        share = (self.wins[claims] + 0.5) / (duels + 1)
+        steadiness = (level / (share * (1 - share)) + 15 * self._record.level) / (duels + 15)
+        return np.asarray(np.maximum(1 - steadiness, 1 / (duels + 4)))
+
+    def _likelihood_of(self, claims: Ints) -> Floats:
+        wins, duels = self._totals[:2, claims] / self._dispersion(claims) + self._hearsay[:, claims]
+        return self._chances.likelihood(wins, duels)
+
+    def _mean(self, claims: Ints) -> Floats:
+        mean = self._chances.bet(self._likelihood[claims], self._prior)
+        return np.minimum(mean, self.null[claims] - self._epsilon / 2)

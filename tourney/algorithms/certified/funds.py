@@ -1,0 +1,50 @@
+"""How δ is shared out among the answers that a run may certify. docs/guarantees.md has the proof."""
+
+import math
+
+import numpy as np
+
+from tourney.algorithms.certified.declare import answer_key
+from tourney.stats.arrays import Floats, Ints
+
+FIRST_SHARE = 0.85
+FOR_CONTENDERS = 0.03
+_CONTENDERS = 20
+
+
+class Funds:
+    """One unit of money. What is paid in for an answer goes into the account of each of its claims.
+
+    An account then grows or shrinks with its claim's e-value, and an answer is certified when all of its accounts
+    hold 1/δ. Sums are kept as logarithms.
+    """
+
+    def __init__(self) -> None:
+        self._reserve = 1.0
+        self.attempts = 0
+        self._paid: dict[bytes, Floats | float] = {}  # by answer: each account, less its e-value
+
+    def pay_after_scouting(self, order: Ints, k: int, contention: Floats) -> None:
+        """Before any bet is made: for the best k of this order as far as they are sure, and a little for contenders."""
+        doubt = contention[order[k:]] + 1e-9
+        amounts = {answer_key(np.sort(order[:k])): FIRST_SHARE * math.exp(-doubt.sum()) + 1e-9}
+        if k == 1:
+            shares = FOR_CONTENDERS * doubt[:_CONTENDERS] / doubt[:_CONTENDERS].sum()
+            amounts |= {answer_key(order[[place]]): share for place, share in enumerate(shares, start=1)}
+        self._reserve -= sum(amounts.values())
+        self._paid = {answer: math.log(amount) for answer, amount in amounts.items()}
+
+    def pay_for_attempt(self) -> float:
+        """What to pay in for an answer that has passed its rehearsal. Some is always left for another."""
+        amount = self._reserve * (2 / (self.attempts + 3) if self.attempts else FIRST_SHARE)
+        self._reserve -= amount
+        self.attempts += 1
+        return math.log(amount)
+
+    def accounts(self, answer: bytes, evidence: Floats) -> Floats:
+        """Those of an answer's claims, whose log e-values are now these."""
+        return evidence + self._paid.get(answer, -np.inf)
+
+    def keep(self, answer: bytes, accounts: Floats, evidence: Floats) -> None:
+        """For when the run comes back to this answer."""
+        self._paid[answer] = accounts - evidence
