@@ -74,6 +74,20 @@ async def test_a_few_random_failures_still_certify():
         assert result.certified
 
 
+@pytest.mark.parametrize(("score", "rate"), [(0.5, 0.045), (0.7, 0.25), (0.6, 0.2)])
+async def test_steady_scores_with_some_skips_come_to_an_end(score, rate):
+    rng = random.Random(1)
+
+    async def judge(a, b):
+        return tourney.SKIP if rng.random() < rate else tourney.Judgement(score if a < b else 1 - score)
+
+    for seed in range(5):
+        result = await tourney.winner(
+            range(2), judge, epsilon=0.05, deterministic=False, budget=20_000, seed=seed
+        )
+        assert result.stopped in ("done", "dropped")
+
+
 class RateLimited(Exception):
     status_code = 429
 

@@ -47,6 +47,8 @@ def _claim(record: RunRecord) -> str:
     conditions = [] if deterministic else ["independent duels"]
     if job.failures_unrelated and (judge.failures or judge.skipped or judge.set_aside):
         conditions.append("that failed calls are unrelated to who was winning")
+    if job.seat_blind and not job.by_hand:
+        conditions.append("that the seat does not matter")
     conditions += [_ASSUMPTIONS[name] for name in assumptions(record)]
     if conditions:
         claim += f" It assumes {', '.join(conditions[:-1])}{' and ' * (len(conditions) > 1)}{conditions[-1]}."

@@ -49,6 +49,9 @@ class Bets:
         mean, dispersion, so_far = self._mean(claims), self._dispersion(claims), self.duels[claims]
         if arena.counts_drops and (dropped := self.dropped[claims]).any():
             mean = np.minimum(mean + (1 - mean) * dropped / (dropped + so_far + 20), null - epsilon / 4)
+            # A drop loses the whole stake, which a bet sized for steady scores could never win back.
+            dispersion = np.minimum(1, dispersion + 4 * dropped / (dropped + so_far + 1))
+            dispersion[(dropped > 0) & (stake(null, mean, dispersion) > 0.3)] = 1
         staked, width = stake(null, mean, dispersion), np.ones(len(claims))
         if (correlation := arena.seat_correlation) < SEAT_DECIDES:
             width += staked < 0.5  # two seats make one bet, so they pay only where it can be made larger
