@@ -48,6 +48,8 @@ class Bets:
         arena, epsilon, null = self._arena, self._epsilon, self.null[claims]
         mean, dispersion, so_far = self._mean(claims), self._dispersion(claims), self.duels[claims]
         if arena.counts_drops and (dropped := self.dropped[claims]).any():
+            # Drops narrow the gap, so the grid of means may be too coarse for it.
+            mean = np.maximum(mean, (self.wins[claims] + 20 * mean) / (so_far + 20))
             mean = np.minimum(mean + (1 - mean) * dropped / (dropped + so_far + 20), null - epsilon / 4)
             # A drop loses the whole stake, which a bet sized for steady scores could never win back.
             dispersion = np.minimum(1, dispersion + 4 * dropped / (dropped + so_far + 1))
