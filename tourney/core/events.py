@@ -140,3 +140,18 @@ class Restarted(Event):
 @dataclass(slots=True)
 class RunEnded(Event):
     stopped: str
+
+
+@dataclass(slots=True)
+class Compared(Event):
+    """Where a candidate stands against its baseline."""
+
+    share: float
+    low: float
+    high: float
+    """The candidate's share so far, and its interval."""
+    bounds: tuple[float, float]
+    """It passes on proof that its share is above the first, and fails on proof that it is below the second."""
+    passing: float
+    failing: float
+    """The evidence for each, as a share of what decides. Either may be below 0."""
