@@ -35,7 +35,7 @@ class SeatEffect:
 
     @property
     def correlation(self) -> float:
-        if not self._squares:
+        if self._squares < 1e-9:
             return 0.0
         variance = self._squares / self._repeats
         bias = max(0.0, (self._first_seat_lead / self._duels) ** 2 / variance - 2 / self._duels)
