@@ -37,6 +37,8 @@ def algorithms(scale):
     header("Algorithm", "Goal", *(f"ms at n = {n:,}" for n in sizes), "Duels at the last")
     for entry in registry().values():
         for goal in entry.goals if entry.source == "tourney" else entry.goals[:1]:
+            if goal.roles:
+                continue
             cells, duels = [], 0
             for n in (3, *sizes):  # the first loads what the algorithm imports
                 if len(cells) > 1 and cells[-1] > 100:  # it would take minutes

@@ -1,6 +1,7 @@
 """The public surface. Each name is imported on first use."""
 
 from . import models as models
+from .api.calls import compare as compare
 from .api.calls import probabilities as probabilities
 from .api.calls import rank as rank
 from .api.calls import top as top
@@ -9,6 +10,7 @@ from .api.estimate import estimate as estimate
 from .api.exporting import export as export
 from .api.fit import FitResult as FitResult
 from .api.fit import fit as fit
+from .api.gate import Gate as Gate
 from .api.preview import Preview as Preview
 from .api.preview import preview as preview
 from .api.replay import Replay as Replay

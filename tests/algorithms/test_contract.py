@@ -14,7 +14,8 @@ from tourney.models import BradleyTerry, Constant, Cycle
 pytestmark = [
     pytest.mark.asyncio,
     pytest.mark.parametrize(
-        ("name", "goal"), [(entry.name, goal.name) for entry in registry().values() for goal in entry.goals]
+        ("name", "goal"),
+        [(entry.name, goal.name) for entry in registry().values() for goal in entry.goals if not goal.roles],
     ),
 ]
 

@@ -26,7 +26,7 @@ async def test_both_actors_answer_every_duel_with_their_entry(monkeypatch):
     assert (len(entries), set(entries)) == (2 * result.duels, {"a", "b", "c"})
 
 
-@pytest.mark.parametrize("name", registry())
+@pytest.mark.parametrize("name", [name for name in registry() if name != "gate"])
 async def test_without_noise_the_shortcut_plays_the_very_same_matches(name):
     goal = registry()[name].goals[0]
     settings = {"algorithm": name, "goal": goal.name, "epsilon": 0.4, "budget": 300, "seed": 1}

@@ -34,7 +34,9 @@ def choose_parameters(algorithm: Algorithm, settings: GoalSettings) -> dict[str,
             )
     for key in own.keys() & takes.keys() if algorithm.source else ():
         _check_parameter(key, own[key], takes[key].annotation)
-    given = dict(own)
+    given = {
+        key: value for key, value in own.items() if key not in takes or not _is_default(value, takes[key])
+    }
     if settings["assume"] and ("assume" in takes or takes_any):
         given["assume"] = settings["assume"]
     for key, default in GUARANTEE.items():
@@ -48,6 +50,11 @@ def choose_parameters(algorithm: Algorithm, settings: GoalSettings) -> dict[str,
     except TypeError as error:
         raise InputError(f"{algorithm.name} cannot be called with an arena and {given}: {error}.") from None
     return given
+
+
+def _is_default(value: Any, parameter: inspect.Parameter) -> bool:
+    """Then it is left out, so that saying it or not is the same run."""
+    return isinstance(value, str | None) and value == parameter.default
 
 
 def _check_parameter(key: str, value: Any, annotation: Any) -> None:

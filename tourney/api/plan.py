@@ -9,7 +9,7 @@ from typing import Any
 from tourney.algorithms import Algorithm
 from tourney.api.choices import choose_algorithm, choose_parameters
 from tourney.core.budget import Budget
-from tourney.core.goals import goal_named
+from tourney.core.goals import Compare, goal_named
 from tourney.core.items import Item, Roster, as_item
 from tourney.core.judge import Judge
 from tourney.core.settings import SETTINGS, GoalSettings, resolve
@@ -55,7 +55,7 @@ def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool =
         simulation = Simulation(items, settings, seed)
         roster = simulation.roster
     else:
-        simulation, roster = None, Roster(items)
+        simulation, roster = None, Roster(items, goal_named(settings["goal"]).roles)
     goal = goal_named(settings["goal"])(len(roster), settings["k"])
     cases = _cases(settings["cases"])
     judge = _judge(judge, simulation, settings, bool(cases))
@@ -84,6 +84,8 @@ def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool =
         failures_unrelated=settings["failures_unrelated"],
         simulated=bool(simulation),
     )
+    if isinstance(goal, Compare):  # refuse bad bounds before the journal is touched
+        goal.bounds("better", settings["epsilon"], job.parameters.get("elo"))
     _check_services(judge, roster, job, settings["price"])
     policy = CallPolicy(
         judge,

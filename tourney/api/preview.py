@@ -7,12 +7,14 @@ from typing import Any, Unpack
 from tourney.api.estimate import estimate
 from tourney.api.plan import Items, Plan, plan
 from tourney.api.tournament import Tournament
-from tourney.core.goals import Winner
+from tourney.core.goals import Compare, Winner
 from tourney.core.items import Item, Roster
 from tourney.core.judge import Answer, Judge, Question
 from tourney.core.settings import GoalSettings, listing_settings
 from tourney.errors import JudgeError
 from tourney.models import BradleyTerry, Constant
+from tourney.reports.gate import reach
+from tourney.stats.gate import cases_to_settle
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
         notes.append(
             f"At those prices the cap of {cap:g} would end the run near duel {duels[1] * cap / high:,.0f}."
         )
+    if isinstance(job.goal, Compare) and (margin := reach(job)):
+        notes.append(margin)
     if performers:
         notes.append(
             "The items' answers are not written yet, so the cost leaves out the judge's reading of them."
@@ -115,7 +119,13 @@ async def _duels(planned: Plan, chosen: Any) -> tuple[int, int]:
         most = min(most, n * (n - 1) * max(len(job.cases), 1) // (1 + job.seat_blind))
     goal: dict[str, Any] = {"goal": job.goal.name, "k": job.goal.k if job.goal.takes_k else None}
     span: tuple[float, ...]
-    if algorithm.name == "certified":
+    if isinstance(job.goal, Compare):
+        given, seats = job.parameters, 2 - job.seat_blind
+        low, high = job.goal.bounds(given.get("require", "no-worse"), given.get("epsilon"), given.get("elo"))
+        nats = 1 - math.log(given.get("delta", Compare.DELTA))
+        span = tuple(seats * cases_to_settle(lead, nats) for lead in (0.3, high - low))
+        most = min(most, seats * len(job.cases)) if job.cases and given.get("scope") != "listed" else most
+    elif algorithm.name == "certified":
         span = estimate(n, **goal, **job.parameters)
     elif algorithm.name == "bayesian" and job.deterministic and not job.cases:
         fewest = max(n - 1, math.log2(math.perm(n, job.goal.k)))

@@ -9,9 +9,11 @@ from typing import Any, Self, Unpack
 
 import anyio
 
+from tourney.api.gate import Gate
 from tourney.api.plan import Items, plan
 from tourney.api.result import Result
 from tourney.core.events import Event, RunEnded
+from tourney.core.goals import Compare
 from tourney.core.settings import GoalSettings, listing_settings
 from tourney.core.state import Ending
 from tourney.errors import InputError, JournalError
@@ -159,7 +161,8 @@ class Tournament:
     @cached_property
     def _result(self) -> Result:
         simulation = self._plan.simulation
-        return Result(
+        kind = Gate if isinstance(self.job.goal, Compare) else Result
+        return kind(
             self._broker.record(), self._plan.spec.roster.values, simulation.truth if simulation else None
         )
 

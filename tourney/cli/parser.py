@@ -7,6 +7,7 @@ from tourney import __version__
 from tourney.core.goals import GOALS
 
 _COMMANDS = {
+    "compare": "is a candidate better than its baseline, or at least no worse?",
     "run": "run a scenario or a whole experiment, and print the result",
     "watch": "watch a scenario live in the terminal, or replay a journal",
     "fit": "fit standings to matches already played, and diagnose them",

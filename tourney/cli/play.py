@@ -7,14 +7,17 @@ from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from tourney.api.gate import Gate
 from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.cli.interrupts import on_interrupt
 from tourney.cli.progress import show_progress
 from tourney.cli.report import conclude, print_preview, print_result
 from tourney.cli.terminal import Exit, complain, has_screen, print_json
+from tourney.core.goals import Compare
 from tourney.errors import InputError, TourneyError
 from tourney.judges.person import Person
+from tourney.reports.gate import reach
 from tourney.scenario import Scenario
 from tourney.simulation.clock import run_in_virtual_time
 from tourney.storage.locations import Launch, remember
@@ -26,6 +29,7 @@ def play(
     *,
     dry_run: bool = False,
     as_json: bool = False,
+    as_markdown: bool = False,
     watch: bool = False,
     paused: bool = False,
     reseed: Callable[[int], Scenario] | None = None,
@@ -53,6 +57,8 @@ def play(
         raise
     if result is not None and as_json:
         print_json(result.to_json())
+    elif isinstance(result, Gate) and as_markdown:
+        print(result.markdown(), end="")
     elif result is not None:
         print_result(scenario, result)
     code = Exit.INTERRUPTED if result is None else conclude(scenario, result)
@@ -75,6 +81,8 @@ def _outcome(
     if scenario.journal:
         remember(scenario.journal, Launch(tuple(sys.argv[1:]), Path.cwd()))
         complain(f"Journal: {scenario.journal} ({_starting_point(tournament)})")
+    if isinstance(tournament.job.goal, Compare) and (margin := reach(tournament.job)):
+        complain(margin)
     if not (by_hand or watch):
         if scenario.virtual:
             return run_in_virtual_time(_finish(tournament, virtual=True))

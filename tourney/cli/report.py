@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tourney.api.gate import Gate
 from tourney.api.preview import Preview
 from tourney.api.result import Result
 from tourney.cli.terminal import Exit, complain
@@ -23,7 +24,7 @@ def print_result(scenario: Scenario, result: Result) -> None:
 def _document(scenario: Scenario, result: Result) -> Iterator[Block]:
     yield from paragraphs(result.summary(), headline=True)
     rows = result.rows()
-    if not any(row.wins or row.ties for row in rows):
+    if isinstance(result, Gate) or not any(row.wins or row.ties for row in rows):
         return
     if isinstance(scenario.judge, Person) and result.stopped == "exhausted":  # scores would add nothing
         if not isinstance(result.record.job.goal, Winner):
@@ -54,4 +55,6 @@ def conclude(scenario: Scenario, result: Result) -> Exit:
     unmet = scenario.unmet(result)
     for sentence in unmet:
         complain(sentence)
+    if isinstance(result, Gate) and not unmet and scenario.expect.outcome is None:
+        return {"pass": Exit.DONE, "fail": Exit.GATE_FAILED}.get(result.outcome, Exit.UNDECIDED)
     return Exit.FAILED if unmet else Exit.DONE

@@ -11,6 +11,8 @@ class Exit(IntEnum):
     DONE = 0
     FAILED = 1
     BAD_INPUT = 2
+    GATE_FAILED = 3
+    UNDECIDED = 4
     INTERRUPTED = 130
 
 

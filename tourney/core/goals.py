@@ -1,7 +1,9 @@
 """What a run can be asked to find. A subclass of Goal with a name is offered in Python, scenarios and commands."""
 
+import contextlib
 import enum
 import math
+from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from tourney.errors import InputError, suggest
@@ -13,6 +15,7 @@ class Promise(enum.StrEnum):
     EPSILON = "right to within ε"
     EXACT = "the exact winner"
     BORDA = "the highest Borda scores"
+    GATE = "the right side of a bound"
 
 
 GOALS: dict[str, type["Goal"]] = {}
@@ -30,11 +33,17 @@ class Goal:
     """Whether the order within the answer matters."""
     takes_k: ClassVar[bool] = False
     default_algorithm: ClassVar[str | None] = None
+    roles: ClassVar[tuple[str, ...]] = ()
+    """If it takes a fixed number of items, what each is called when it has no good name."""
 
     def __init__(self, n: int, k: int | None = None) -> None:
         if self.takes_k != (k is not None):
             sized = " or ".join(repr(name) for name, goal in GOALS.items() if goal.takes_k)
             raise InputError(f"k says how many items the goal {sized} names. Give both, or neither.")
+        if self.roles and n != len(self.roles):
+            raise InputError(
+                f"{self.name} takes a {' and a '.join(self.roles)}, not {n} items. Give just those."
+            )
         if k is not None and k > n:
             raise InputError(f"k is {k}, but there are only {n} items. Lower k.")
         self.n = n
@@ -111,6 +120,36 @@ class Probabilities(Goal):
     claims: ClassVar = {Promise.EPSILON: "every estimate is within {epsilon:g} of the truth."}
     ordered = True
     default_algorithm = "brute-force"
+
+
+class Compare(Goal):
+    """Whether a candidate's share against a baseline is above one bound, or below another."""
+
+    name = "compare"
+    roles = ("baseline", "candidate")
+    default_algorithm = "gate"
+    EPSILON, DELTA = 0.1, 0.05
+
+    @staticmethod
+    def bounds(require: str, epsilon: float | None, elo: Sequence[float] | None) -> tuple[float, float]:
+        if elo is None:
+            margin = epsilon or Compare.EPSILON
+            return (0.5, 0.5 + margin) if require == "better" else (0.5 - margin, 0.5)
+        if epsilon is not None:
+            raise InputError("epsilon and elo both set the bounds. Give one.")
+        with contextlib.suppress(TypeError, ValueError):
+            low, high = map(float, elo)
+            if -1000 <= low < high <= 1000:
+                return 1 / (1 + 10 ** (-low / 400)), 1 / (1 + 10 ** (-high / 400))
+        raise InputError(
+            f"elo is {elo!r}. Give two numbers from -1000 to 1000, the lower first, such as 0 and 5."
+        )
+
+
+def elo_of(share: float) -> float:
+    """The difference in Elo points that this share stands for, up to 1,200 either way."""
+    share = min(max(share, 0.001), 0.999)
+    return 400 * math.log10(share / (1 - share))
 
 
 ORDERS = (Winner, Top, Rank)

@@ -48,7 +48,8 @@ class Item:
 class Roster:
     """Items by position. Their values are never hashed or compared."""
 
-    def __init__(self, items: Iterable[Any] | Mapping[Any, Any]) -> None:
+    def __init__(self, items: Iterable[Any] | Mapping[Any, Any], roles: Sequence[str] = ()) -> None:
+        """With as many `roles` as items, those are their names unless all have short and different ones."""
         if isinstance(items, str | bytes) or not isinstance(items, Iterable):
             raise InputError(f"items must be a list, a mapping or a model, not {type(items).__name__}.")
         if isinstance(items, set | frozenset):
@@ -61,6 +62,8 @@ class Roster:
             raise InputError("There are no items. Give at least one.")
         self.values = [item.value for item in self.items]
         self.names = [_name(item, position) for position, item in enumerate(self.items)]
+        if len(roles) == len(self.items) and not _tell_apart(self.items, self.names):
+            self.names = list(roles)
         self.performs = any(item.perform for item in self.items)
         seen: dict[str, int] = {}
         for position, name in enumerate(self.names):
@@ -92,6 +95,15 @@ def names_itself(value: object) -> bool:
 
 def as_item(value: Any) -> Item:
     return value if isinstance(value, Item) else Item(value)
+
+
+def _tell_apart(items: Sequence[Item], names: Sequence[str]) -> bool:
+    named = all(item.name is not None or names_itself(item.value) for item in items)
+    return (
+        named
+        and len(set(names)) == len(names)
+        and all(len(name) <= 60 and name.isprintable() for name in names)
+    )
 
 
 def _name(item: Item, position: int) -> str:

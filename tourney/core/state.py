@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tourney.core.events import AnchorChanged, Event, PhaseBegun, Progress, Restarted
 from tourney.stats.arrays import Floats
@@ -20,6 +21,7 @@ class Ending(enum.Enum):
     EXHAUSTED = "exhausted"
     IMPLIED = "exhausted by implication"
     ONLY_SKIPS_LEFT = "exhausted but for skips"
+    OUT_OF_CASES = "exhausted cases"
     DROPPED = "dropped"
     INTERRUPTED = "interrupted"
     FAILED = "failed"
@@ -27,6 +29,22 @@ class Ending(enum.Enum):
     @property
     def stopped(self) -> str:
         return self.value.split()[0]
+
+
+class Comparison(NamedTuple):
+    """A candidate's record against its baseline."""
+
+    outcome: str | None = None
+    """"pass" or "fail", once the duels have decided."""
+    bounds: tuple[float, float] = (0.5, 0.5)
+    share: float = 0.5
+    interval: tuple[float, float] = (0.0, 1.0)
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    pairs: list[int] | None = None
+    cases: int = 0
+    more: int | None = None
 
 
 @dataclass(slots=True)
@@ -44,6 +62,7 @@ class Findings:
     probabilities: Floats | None = None
     chances: Callable[[], Floats] | None = None
     """Each item's chance of being best. It is worked out only if someone looks."""
+    comparison: Callable[[], Comparison] | None = None
     unchecked: bool = False
     """Whether each answer was taken as final."""
     left: Callable[[], int] | None = None

@@ -51,6 +51,8 @@ class Arena:
         """Shuffled, so that no place in the input is favoured."""
         self.cases = len(run.job.cases)
         """How many there are."""
+        self.seats = run.answers.seats
+        """How many a case is played from: 2, or 1 if the seat cannot matter."""
         self.findings = run.state.findings
         self._run, self._ledger, self._answers = run, run.ledger, run.answers
         self._anchor: int | None = None
@@ -131,6 +133,13 @@ class Arena:
         a, b, count = self._matches(a, b, count)
         observed: Observations = await self._wait(Round(a, b, count, both_seats))
         return observed
+
+    async def on_cases(self, a: int, b: int, cases: Sequence[int]) -> list[float | None]:
+        """Play each case from every seat. Returns a's score in each duel, or None if it is no fair sample."""
+        scores: list[float | None] = await self._wait(
+            Match(*self._pair(a, b), Rule(self.seats * len(cases)), cases=cases)
+        )
+        return scores
 
     async def gather(self, *coroutines: Coroutine[Any, Any, T]) -> list[T]:
         """Run coroutines side by side, and return their results in order."""

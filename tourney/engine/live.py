@@ -41,6 +41,8 @@ class OpenMatch:
     duels: int = 0
     wins: int = 0
     score: float | None = None
+    scores: list[float | None] = field(default_factory=list)
+    """Of a match on given cases. None stands for a duel that is no fair sample."""
     twin: Draw | None = None
     """The first of a case's two duels, while the second is still to be drawn."""
     answered: list[Duel] = field(default_factory=list)
@@ -124,14 +126,16 @@ class LivePlay:
                 else:
                     break
             match = self._ready[0]
-            draw = self._sampler.peek(match.request.a, match.request.b, match.request.drawing, match.twin)
+            request, seats = match.request, self._answers.seats
+            case = request.cases[match.issued // seats] if request.cases else None
+            draw = self._sampler.peek(request.a, request.b, request.drawing, match.twin, case)
             if draw.duel:
                 if not ledger.may_issue:
                     break
                 ledger.reserved += 1
                 self._dispatcher.submit(draw.duel)
             self._sampler.take(draw)
-            if match.observer and match.observer.width == 2:
+            if (match.observer and match.observer.width == 2) or (request.cases and seats == 2):
                 match.twin = None if match.twin else draw
             self._issued.append((match, draw))
             match.issued += 1
@@ -156,6 +160,8 @@ class LivePlay:
         match.wins += draw.luck % 2 if score is None or score == 0.5 else draw.luck < score * 2**32
         if match.observer:
             match.observer.add(None if dropped else score)
+        elif match.request.cases:
+            match.scores.append(None if dropped else score)
 
     def _count(self, match: OpenMatch, duel: Duel, dropped: bool) -> None:
         self._ledger.reserved -= 1
@@ -175,7 +181,11 @@ class LivePlay:
 
     def _review(self, match: OpenMatch) -> bool:
         """End a match that has no call out, or let it go on. True if it ended."""
-        outcome = self._from_memory(match) if self._answers.remembers and not match.observer else None
+        outcome = (
+            self._from_memory(match)
+            if self._answers.remembers and not (match.observer or match.request.cases)
+            else None
+        )
         if outcome is None:
             rule = match.request.rule
             bounded = rule.pivot is not None
@@ -189,7 +199,7 @@ class LivePlay:
                 return False
             outcome = match.outcome(match.wins / max(match.duels, 1), decided)
         self._close(match)
-        match.reply(match.observer or outcome)
+        match.reply(match.observer or match.scores or outcome)
         return True
 
     def _from_memory(self, match: OpenMatch) -> Outcome | None:

@@ -30,6 +30,8 @@ class Match:
     b: int
     rule: Rule
     drawing: Drawing = Drawing.RANDOM
+    cases: Sequence[int] = ()
+    """If given, it plays these in order, each from every seat, and is answered with the score of each duel."""
 
     @property
     def most(self) -> int:

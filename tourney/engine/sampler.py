@@ -31,13 +31,15 @@ class QuestionSampler:
         self._seats, self._size = answers.seats, answers.per_pair
         self._cases = answers.per_pair // answers.seats
 
-    def peek(self, a: int, b: int, drawing: Drawing, twin: Draw | None = None) -> Draw:
-        """The pair's next question, or the same case as its `twin` from the other seats."""
+    def peek(self, a: int, b: int, drawing: Drawing, twin: Draw | None = None, on: int | None = None) -> Draw:
+        """The pair's next question, or one `on` a given case, or the case of its `twin` from the other seats."""
         pair, seats = self._answers.pair(a, b), self._seats
         seat, case, luck, seed = self._streams.duel(pair.low, pair.high, pair.repeats)
         number = seats * (case % self._cases) + seat % seats
         if twin:
             number = twin.number ^ 1
+        elif on is not None:
+            number = seats * on + seat % seats
         elif drawing is Drawing.IN_TURN:
             number = self._in_turn(pair)
         elif drawing is not Drawing.RANDOM and number in pair.asked:

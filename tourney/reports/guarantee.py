@@ -4,7 +4,9 @@ from decimal import ROUND_UP, Context
 
 import numpy as np
 
+from tourney.core.goals import Compare
 from tourney.core.state import Ending
+from tourney.reports import gate
 from tourney.results.certificate import Shortfall, assumptions, is_deterministic, risk, shortfall
 from tourney.results.record import RunRecord
 from tourney.text import counted
@@ -39,12 +41,18 @@ def _claim(record: RunRecord) -> str:
     assert job.promise
     epsilon = job.parameters.get("epsilon", 0)
     claim = f"With probability at least {_percent(1 - _rounded_up(risk(record)))}, "
-    claim += job.goal.claims[job.promise].format(limit=_percent(0.5 + epsilon), epsilon=epsilon)
-    if job.cases:
+    if isinstance(job.goal, Compare):
+        claim += gate.claim(record)
+    else:
+        claim += job.goal.claims[job.promise].format(limit=_percent(0.5 + epsilon), epsilon=epsilon)
+    sampled = isinstance(job.goal, Compare) and job.cases and job.parameters.get("scope") != "listed"
+    if job.cases and not sampled:
         claim += f" This covers the {counted(len(job.cases), 'listed case')} only"
         claim += ", with the one answer that each item gave to each" * job.performs
         claim += ", as this judge decided them." if deterministic else "."
     conditions = [] if deterministic else ["independent duels"]
+    if sampled:
+        conditions = ["that the cases are a random sample of those that matter"]
     if job.failures_unrelated and (judge.failures or judge.skipped or judge.set_aside):
         conditions.append("that failed calls are unrelated to who was winning")
     if job.seat_blind and not job.by_hand:
@@ -93,6 +101,8 @@ def _explained(reason: Shortfall, record: RunRecord) -> str:
 
 def _unfinished(record: RunRecord) -> str:
     job, state, ending = record.job, record.state, record.ending or Ending.INTERRUPTED
+    if ending is Ending.OUT_OF_CASES:
+        return "The cases ran out." if job.cases else _explained(Shortfall.FROZEN_JUDGE, record)
     if ending in _GAVE_UP:
         return _GAVE_UP[ending]
     if ending is Ending.MONEY:
@@ -107,6 +117,8 @@ def _unfinished(record: RunRecord) -> str:
             f"{cause}, and each counts against the answer, as it may depend on who was winning. {_EXEMPTION}"
         )
     words = _CUT_SHORT.get(ending, "The run was interrupted")
+    if isinstance(job.goal, Compare):
+        return f"{words}."
     if state.claims:
         words += f", with {state.cleared:,} of {counted(state.claims, 'pair')} cleared"
     elif state.phase and job.promise:

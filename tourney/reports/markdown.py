@@ -11,8 +11,12 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 _BLOCK_MARKER = re.compile(r"^(?=[#+-])|^\d+(?=[.)] )")
 
 
+def markdown(document: Document) -> str:
+    return "\n\n".join(map(_block, document)) + "\n"
+
+
 def write_markdown(document: Document, path: Path) -> None:
-    path.write_text("\n\n".join(map(_block, document)) + "\n", encoding="utf-8", newline="\n")
+    path.write_text(markdown(document), encoding="utf-8", newline="\n")
 
 
 def _block(block: Block) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from tourney.core.goals import Probabilities, Winner
+from tourney.core.goals import Compare, Probabilities, Winner
 from tourney.core.state import Ending
+from tourney.reports import gate
 from tourney.reports.guarantee import guarantee
 from tourney.results.conclusion import Conclusion
 from tourney.results.record import Resumption
@@ -54,6 +55,9 @@ def taken_on_trust(journal: Resumption) -> str:
 
 def _answer(result: Conclusion) -> Iterator[str]:
     record, judge = result.record, result.judge
+    if isinstance(record.job.goal, Compare):
+        yield from (gate.headline(record), *gate.figures(record), gate.advice(record))
+        return
     informed = result.duels or record.journal.history
     if informed and not result.signal:
         yield _no_signal(result)

@@ -37,6 +37,10 @@ def shortfall(record: RunRecord) -> Shortfall | None:
     return next((reason for reason, holds in reasons.items() if holds), None)
 
 
+def gate_outcome(record: RunRecord) -> str:
+    return (None if shortfall(record) else record.comparison.outcome) or "undecided"
+
+
 def risk(record: RunRecord) -> float:
     """δ, unless the algorithm has a chance of failure of its own."""
     return (record.state.findings.risk or record.job.parameters.get("delta", 0)) * (len(record.job.names) > 1)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from tourney.core.budget import Budget
 from tourney.core.goals import Goal, Promise
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
-from tourney.core.state import Ending, RunState
+from tourney.core.state import Comparison, Ending, RunState
 
 
 @dataclass(frozen=True)
@@ -98,3 +99,8 @@ class RunRecord:
     """If asked for: the last proposal made at each length of the log."""
     format_1_summary: Sequence[str] = ()
     """Format 1 stored a run's summary, and not all the facts behind it."""
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        work_out = self.state.findings.comparison
+        return work_out() if work_out else Comparison()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tourney.algorithms import registry
-from tourney.core.goals import Top, Winner
+from tourney.core.goals import GOALS, Top, Winner
 from tourney.core.settings import SETTINGS, Play
 from tourney.errors import InputError
 from tourney.formats.code import load_function
@@ -22,6 +22,8 @@ _RUN_KEYWORDS = {*SETTINGS, "items", "judge", "paused"} - {*AlgorithmTable.model
 def algorithm_keywords(values: dict[str, Any], override: str | None, folder: Path) -> dict[str, Any]:
     """`override` replaces the table's name. A file that it names is relative to the current folder."""
     name = values.get("name")
+    if name is None and isinstance(named := values.get("goal"), str) and named in GOALS:
+        name = GOALS[named].default_algorithm  # so that its own keys are known
     chosen: str | Play | None = None
     if _is_code(name):
         chosen = _load(str(name), folder)

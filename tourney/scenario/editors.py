@@ -6,6 +6,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import CoreSchema, NullableSchema, WithDefaultSchema
 
 from tourney.algorithms import registry
+from tourney.core.goals import GOALS
 from tourney.formats import model_kinds
 from tourney.scenario.algorithm import algorithm_table
 from tourney.scenario.model import model_table
@@ -33,7 +34,9 @@ def json_schema() -> dict[str, Any]:
     algorithms = [_case("name", name, algorithm_table(name), AlgorithmAxis) for name in registry()]
     names = {"anyOf": [{"enum": list(registry())}, {"type": "string", "pattern": r"\.py:\w+$"}]}
     shared = _of(AlgorithmTable)["properties"] | _of(AlgorithmAxis)["properties"] | {"name": names}
-    unnamed = {"if": {"not": {"required": ["name"]}}, "then": {"propertyNames": {"enum": list(shared)}}}
+    defaults = (algorithm_table(goal.default_algorithm).model_fields for goal in GOALS.values())
+    keys = list(dict.fromkeys([*shared, *(key for fields in defaults for key in fields)]))
+    unnamed = {"if": {"not": {"required": ["name"]}}, "then": {"propertyNames": {"enum": keys}}}
     schema["$defs"] |= {
         "model": {
             "type": "object",

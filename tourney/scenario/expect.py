@@ -54,7 +54,7 @@ def unmet(expect: ExpectTable, result: Result) -> Iterator[str]:
             wanted, found = str(wanted), result.winner_name
             met = found == wanted
         else:
-            found = getattr(result, key)
+            found = getattr(result, key, None)
             met = found == wanted
         if not met:
             claim = f"is {_range(wanted)}" if key == "duels" else f"= {spelt(wanted)}"

@@ -136,6 +136,7 @@ class MeanTable(Bounds):
 
 
 class ExpectTable(Table):
+    outcome: Literal["pass", "fail", "undecided"] | None = None
     certified: bool | None = None
     correct: bool | None = None
     signal: bool | None = None

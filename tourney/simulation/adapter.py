@@ -10,7 +10,7 @@ from anyio.abc import TaskGroup
 
 from tourney.core.cues import Cue
 from tourney.core.events import Restarted, Scripted
-from tourney.core.goals import ORDERS, goal_named
+from tourney.core.goals import ORDERS, Compare, goal_named
 from tourney.core.items import Roster
 from tourney.core.settings import GoalSettings
 from tourney.core.state import Ending
@@ -60,7 +60,9 @@ class SimulatedBroker(Broker):
         super().__init__(spec)
         self._simulation = simulation
         self._whole = (
-            WholeMatches(simulation.model, self.run) if simulation.instant and not spec.job.cases else None
+            WholeMatches(simulation.model, self.run)
+            if simulation.instant and not (spec.job.cases or isinstance(spec.job.goal, Compare))
+            else None
         )
         self._script = Script(simulation.cues, self.run.ledger, self._act)
         self.run.state.present = simulation.starters

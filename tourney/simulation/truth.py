@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tourney.core.goals import Probabilities, Promise
+from tourney.core.goals import Compare, Probabilities, Promise
 from tourney.core.streams import Streams
 from tourney.models import Model
+from tourney.results.certificate import gate_outcome
 from tourney.results.conclusion import Conclusion
 from tourney.results.record import Job
 from tourney.simulation.judge import ModelJudge
@@ -32,6 +33,13 @@ class Truth:
     def is_correct(self, result: Conclusion) -> bool:
         job, present = result.record.job, np.array(result.record.state.present)
         epsilon, true_margin = job.parameters.get("epsilon", 0.0), self._margin(job)
+        if isinstance(job.goal, Compare):
+            share, (low, high) = 0.5 + true_margin(present[1], present[0]), result.record.comparison.bounds
+            return bool(
+                {"pass": share > low + NOISE, "fail": share < high - NOISE}.get(
+                    gate_outcome(result.record), True
+                )
+            )
         if isinstance(job.goal, Probabilities):
             errors = result.probabilities - 0.5 - true_margin(present[:, None], present)
             return bool((np.abs(errors) <= epsilon + NOISE).all())

@@ -12,7 +12,7 @@ from tourney.core.budget import Budget
 from tourney.core.goals import GOALS, Promise
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import DUEL_COLUMNS, MatchLog
-from tourney.core.state import Ending, Findings, RunState
+from tourney.core.state import Comparison, Ending, Findings, RunState
 from tourney.fingerprints import function_name
 from tourney.results.record import Job, Resumption, RunRecord, SimulationFacts
 from tourney.stats.rules import Band
@@ -58,7 +58,8 @@ def dump_record(record: RunRecord) -> tuple[str, bytes, bytes, str]:
         "present": list(state.present) if len(state.present) < log.n else None,
         "proposal": state.proposal,
         "findings": {each.name: getattr(findings, each.name) for each in fields(findings)}
-        | {"chances": findings.chances and findings.chances()},
+        | {"chances": findings.chances and findings.chances()}
+        | {"comparison": findings.comparison and findings.comparison()},
     }
     rest = {
         "notices": [{"type": type(notice).__name__, **asdict(notice)} for notice in log.notices],
@@ -86,6 +87,8 @@ def load_record(job: Job, outcome: str, matches: bytes, duels: bytes, rest: str)
     state.findings = findings = Findings(**facts["findings"])
     if findings.chances:
         findings.chances = partial(np.array, facts["findings"]["chances"])
+    if stored_comparison := facts["findings"].get("comparison"):
+        findings.comparison = partial(Comparison, *stored_comparison)
     if findings.probabilities is not None:
         findings.probabilities = np.array(findings.probabilities)
     parts: dict[str, Any] = {name: kind(**facts.get(name, {})) for name, kind in _PARTS.items()}

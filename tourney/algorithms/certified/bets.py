@@ -57,7 +57,9 @@ class Bets:
         staked, width = stake(null, mean, dispersion), np.ones(len(claims))
         if (correlation := arena.seat_correlation) < SEAT_DECIDES:
             width += staked < 0.5  # two seats make one bet, so they pay only where it can be made larger
-            dispersion = dispersion * np.where((width > 1) & (self.dropped[claims] == 0), (1.1 + correlation) / 2, 1)
+            dispersion = dispersion * np.where(
+                (width > 1) & (self.dropped[claims] == 0), (1.1 + correlation) / 2, 1
+            )
             staked = stake(null, mean, dispersion)
         # As many as would do if the rival lost them all, so that few are wasted.
         count = np.maximum(needed / np.log1p(staked * null / (1 - null)), np.sqrt(so_far) / 4)

@@ -1,0 +1,60 @@
+"""`gate`: is a candidate better than its baseline, or at least no worse? The method is in docs/compare.md."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from tourney.algorithms.catalog import algorithm
+from tourney.algorithms.gate.scorecard import Scorecard
+from tourney.core.events import Compared
+from tourney.core.goals import Compare, Promise
+from tourney.core.state import Ending
+from tourney.engine.arena import Arena, Concede
+
+BASELINE, CANDIDATE = 0, 1
+
+
+@algorithm("gate", goals=(Compare,), guarantee=Promise.GATE, source="tourney", allows_for_drops=True)
+async def gate(
+    arena: Arena,
+    *,
+    require: Literal["no-worse", "better"] = "no-worse",
+    epsilon: float | None = None,
+    delta: float = Compare.DELTA,
+    elo: tuple[float, float] | None = None,
+    scope: Literal["sample", "listed"] = "sample",
+) -> None:
+    """Play each case from both seats, until the candidate's share is proven above one bound or below the other."""
+    listed = scope == "listed" and arena.cases > 0
+    once = arena.deterministic or (arena.cases > 0 and not listed)
+    size = arena.cases if listed and once else None
+    card = Scorecard(Compare.bounds(require, epsilon, elo), delta, size, arena.seats, arena.counts_drops)
+    arena.findings.risk, arena.findings.comparison = delta, card.comparison
+    cases, shown = _cases(arena, once), 0
+    while not card.outcome:
+        # Enough at once to keep the workers busy, and too few to overshoot by much.
+        count = max(math.ceil(arena.concurrency / arena.seats), min(card.count // 50, 8 * arena.concurrency))
+        batch = list(itertools.islice(cases, max(1, min(count, arena.remaining // arena.seats))))
+        if not batch or (arena.deterministic and not once and not arena.cases):
+            raise Concede(Ending.OUT_OF_CASES)
+        card.add(
+            np.array(await arena.on_cases(CANDIDATE, BASELINE, batch), dtype=float).reshape(len(batch), -1)
+        )
+        if card.outcome or card.count >= 1.01 * shown:
+            shown, now = card.count, card.comparison()
+            arena.emit(Compared(now.share, *now.interval, now.bounds, *card.progress))
+            arena.propose([CANDIDATE, BASELINE] if now.share > 0.5 else [BASELINE, CANDIDATE])
+        if not card.outcome and (card.held_up_by_drops or arena.lost(CANDIDATE, BASELINE) == 1):
+            arena.findings.blocked = BASELINE, CANDIDATE
+            raise Concede(Ending.DROPPED)
+
+
+def _cases(arena: Arena, once: bool) -> Iterator[int]:
+    """In one random order. A stored verdict or a free tie counts only when its turn comes, or it would bias the test."""
+    if once:
+        yield from arena.rng.permutation(arena.cases or 1).tolist()
+    while not once:
+        yield from arena.rng.integers(arena.cases or 1, size=64).tolist()
