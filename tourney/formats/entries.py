@@ -1,4 +1,4 @@
-"""The entries of a list that a user keeps: a text file, a table, JSON or a folder."""
+"""The entries of a list that a user keeps: a text file, a table, JSON, an opening book or a folder."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney.fingerprints.folders import is_named_like_a_log, visible
+from tourney.formats.books import epd_openings, pgn_openings
 from tourney.formats.files import (
     JSON_LINES,
     SPREADSHEETS,
@@ -64,6 +65,10 @@ def read_entries(path: Path, column: str | None = None, *, as_paths: bool = Fals
         entries = _json(path)
     elif suffix in JSON_LINES:
         entries = [Entry(f"line {number}", value) for number, value in read_json_lines(path)]
+    elif suffix == ".pgn":
+        entries = [Entry(f"game {number}", opening) for number, opening in pgn_openings(path)]
+    elif suffix == ".epd":
+        entries = [Entry(f"line {number}", opening) for number, opening in epd_openings(path)]
     else:
         entries = [Entry(f"line {number}", line) for number, line in read_lines(path)]
     if not entries:
