@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from tourney.core.about import Declared
-from tourney.core.goals import GOALS
+from tourney.core.goals import GOALS, Compare
 from tourney.core.settings import SETTINGS
 from tourney.errors import InputError
 from tourney.judges.options import KINDS, OPTIONS
@@ -59,12 +59,36 @@ def add_items(parser: ArgumentParser) -> None:
     if goal.takes_k:
         parser.add_argument("-k", "--k", type=int, required=True, help="how many items to find")
     parser.add_argument("--column", metavar="NAME", help="the table's column that holds the items")
+    _add_duels(parser)
+
+
+def add_compare(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s BASELINE CANDIDATE [--command CMD | --llm MODEL] [options]"
+    parser.epilog = "The exit code is 0 for pass, 3 for fail and 4 for undecided."
+    parser.add_argument("baseline", metavar="BASELINE", help="the one in use: a text, a file or a program")
+    parser.add_argument("candidate", metavar="CANDIDATE", help="the one that may replace it")
+    parser.add_argument(
+        "--require", choices=("no-worse", "better"), help="what the candidate must be (default: no-worse)"
+    )
+    parser.add_argument(
+        "--elo", type=float, nargs=2, metavar=("LOW", "HIGH"), help="pass above LOW Elo, and fail below HIGH"
+    )
+    parser.add_argument(
+        "--scope",
+        choices=("sample", "listed"),
+        help="whether the cases are a sample of those that matter (the default), or all of them",
+    )
+    parser.add_argument("--markdown", action="store_true", help="print a summary for a pull request")
+    _add_duels(parser, epsilon=str(Compare.EPSILON), delta=str(Compare.DELTA))
+
+
+def _add_duels(parser: ArgumentParser, **defaults: str) -> None:
     parser.add_argument("--cases", metavar="FILE", help="what duels are played on, such as test questions")
     parser.add_argument("--watch", action="store_true", help="show the run and its standings live")
     _add_outputs(parser)
     judge = parser.add_argument_group("the judge (you, unless --command or --llm is given)")
     _add_declared(judge.add_argument, OPTIONS.values())
-    _add_settings(parser, "settings", simulated=False)
+    _add_settings(parser, "settings", simulated=False, **defaults)
 
 
 def add_run(parser: ArgumentParser) -> None:
@@ -136,12 +160,14 @@ def _add_experiment(parser: ArgumentParser) -> None:
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
 
 
-def _add_settings(parser: ArgumentParser, heading: str, *, simulated: bool) -> None:
+def _add_settings(parser: ArgumentParser, heading: str, *, simulated: bool, **defaults: str) -> None:
     group = parser.add_argument_group(heading)
     for name, (kind, placeholder, meaning) in _LIMITS.items():
         group.add_argument(f"--{name}", type=kind, metavar=placeholder, help=meaning)
     _add_declared(
-        group.add_argument, [each for each in SETTINGS.values() if simulated or not each.about.needs]
+        group.add_argument,
+        [each for each in SETTINGS.values() if simulated or not each.about.needs],
+        **defaults,
     )
     journal = group.add_mutually_exclusive_group()
     journal.add_argument(
@@ -152,11 +178,12 @@ def _add_settings(parser: ArgumentParser, heading: str, *, simulated: bool) -> N
     journal.add_argument("--no-journal", dest="journal", action="store_const", const=False, help="keep none")
 
 
-def _add_declared(add: Callable[..., object], declarations: Iterable[Declared]) -> None:
+def _add_declared(add: Callable[..., object], declarations: Iterable[Declared], **defaults: str) -> None:
     """An option that is left out is None, so that it overrides nothing."""
     for each in declarations:
         about = each.about
-        meaning = about.meaning if about.unset == "none" else f"{about.meaning} (default: {about.unset})"
+        unset = defaults.get(each.name, about.unset)
+        meaning = about.meaning if unset == "none" else f"{about.meaning} (default: {unset})"
         if about.option:
             kind = str if each.choices else each.kinds[0]
             add(each.flag, type=kind, choices=each.choices or None, metavar=about.option, help=meaning)

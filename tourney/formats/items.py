@@ -1,6 +1,8 @@
 """Items and cases from users' files."""
 
+import os
 import re
+import shutil
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +10,16 @@ from typing import Any
 
 from tourney.core.items import Item
 from tourney.errors import suggest
-from tourney.formats.entries import NAME_COLUMNS, VALUE_COLUMNS, Entry, folded, is_number, read_entries
-from tourney.formats.files import as_text, file_error
+from tourney.formats.entries import (
+    NAME_COLUMNS,
+    VALUE_COLUMNS,
+    Entry,
+    content_digest,
+    folded,
+    is_number,
+    read_entries,
+)
+from tourney.formats.files import as_text, file_error, read_text
 
 _LONGEST_NAME = 80
 _SHORTENED_NAME = 40
@@ -41,6 +51,24 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
                 f"{_shorten(label)!r} is at both {places[label]} and {entry.place}. Remove or rename one.",
             )
     return _named(items)
+
+
+def read_item(word: str, *, as_path: bool) -> Item:
+    """One item from a command line: the text of the file that `word` names, or else the word itself.
+
+    With `as_path` it stays a word, known to a journal by the files and programs in it, as in `./engine:depth=6`.
+    """
+    if not os.path.exists(word) and re.fullmatch(r"[^\s:=]+\.(txt|md|json|ya?ml|toml|j2|py|sh)", word):  # noqa: PTH110
+        raise file_error(Path(word), "There is no such file. Check the path.")
+    if not as_path:
+        return Item(read_text(Path(word)).strip(), name=word) if os.path.isfile(word) else Item(word)  # noqa: PTH113
+    parts = [shutil.which(part) or part for part in re.split(r"[\s:=,]+", word)]
+    named = [word] if os.path.exists(word) else filter(os.path.isfile, parts)  # noqa: PTH110
+    try:
+        digests = [content_digest(Path(each)) for each in named]
+    except OSError as error:
+        raise file_error(Path(error.filename or word), f"{error.strerror}. Make it readable.") from None
+    return Item(word, key=" ".join([word, *digests]) if digests else None)
 
 
 def read_cases(path: str | Path, *, as_paths: bool = False) -> list[Any]:

@@ -28,7 +28,7 @@ def headline(record: RunRecord) -> str:
 def figures(record: RunRecord) -> Iterator[str]:
     found, level = record.comparison, f"{100 * (1 - risk(record)):.4g}%"
     if found.wins + found.ties + found.losses:
-        yield f"Its share is {_share(found)} at {level}, or {_elo(found)} Elo."
+        yield f"Its share is {_share(found)}, or {_elo(found)} Elo, with {level} intervals."
         yield f"It won {found.wins:,}, tied {found.ties:,} and lost {found.losses:,}."
     if found.pairs and any(found.pairs):
         yield f"Pairs of duels in which it scored 0, ½, 1, 1½ and 2: {_pairs(found)}."
@@ -38,7 +38,7 @@ def claim(record: RunRecord) -> str:
     """What a decided gate has proven."""
     low, high = record.comparison.bounds
     side, bound = ("above", low) if record.comparison.outcome == "pass" else ("below", high)
-    return f"the candidate's share is {side} {100 * bound:.4g}% ({elo_of(bound):+z.1f} Elo)."
+    return f"the candidate's share is {side} {100 * bound:.4g}% ({round(elo_of(bound), 1):zg} Elo)."
 
 
 def advice(record: RunRecord) -> str:

@@ -12,7 +12,7 @@ from tourney.api.result import Result
 from tourney.api.tournament import Tournament
 from tourney.core.budget import Budget
 from tourney.core.cues import Cue
-from tourney.core.items import Item
+from tourney.core.items import Item, as_item
 from tourney.core.judge import Judge
 from tourney.core.settings import SETTINGS
 from tourney.errors import InputError
@@ -158,7 +158,7 @@ def _entrants(
     """The real items and their cases."""
     items, cases, base_url = document.items, document.cases, options.get("base_url")
     assert items
-    entrants = [Item(value) for value in items.values or ()]
+    entrants = [as_item(value) for value in items.values or ()]
     if items.path is not None:
         entrants = read_items(origin.sendable(items.path, base_url), items.column, as_paths=judge.takes_paths)
     played_on: list[Any] | None = cases.values if cases else None

@@ -30,7 +30,7 @@ class AboveTest:
 
     def add(self, scores: Floats) -> Floats:
         """Returns the evidence after each. Every stake follows from the scores before it."""
-        count = self._count + np.arange(len(scores) + 1)
+        count = self._count + np.arange(len(scores) + 1, dtype=float)
         total, squares = (
             start + np.r_[0, each.cumsum()]
             for start, each in ((self._total, scores), (self._squares, scores**2))
@@ -54,10 +54,11 @@ class AboveTest:
 
 def lower_limit(scores: Floats, nats: float, size: int | None) -> float:
     """The least mean that a mixture of fixed stakes has not ruled out with this much evidence."""
-    count, total, times = np.arange(len(scores)), scores.cumsum() - scores, np.ones(len(scores))
+    count, total, times = np.arange(len(scores), dtype=float), scores.cumsum() - scores, np.ones(len(scores))
     low, high = scores.sum() / size if size else 0.0, 1.0
     if not size:  # then the order does not matter
-        scores, times = np.unique(scores, return_counts=True)
+        scores, repeats = np.unique(scores, return_counts=True)
+        times = repeats.astype(float)
     for _ in range(16):
         middle = (low + high) / 2
         logs = np.log1p(_STAKES * (scores / _rest(middle, count, total, size) - 1)) @ times

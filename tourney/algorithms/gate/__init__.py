@@ -53,7 +53,7 @@ async def gate(
 
 
 def _cases(arena: Arena, once: bool) -> Iterator[int]:
-    """In one random order. A stored verdict or a free tie counts only when its turn comes, or it would bias the test."""
+    """In one random order. Taking stored verdicts or free ties first would bias the test."""
     if once:
         yield from arena.rng.permutation(arena.cases or 1).tolist()
     while not once:

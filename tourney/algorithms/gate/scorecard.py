@@ -10,7 +10,7 @@ from tourney.stats.gate import AboveTest, cases_to_settle, lower_limit
 
 
 class Scorecard:
-    """Two tests: that the candidate's share is above the lower bound, and that the baseline's is above 1 less the upper.
+    """Two tests: that the candidate's share is above the lower bound, and that it is below the upper.
 
     Each counts a dropped duel against itself, unless failures are known to be unrelated to the outcome.
     """
@@ -73,7 +73,9 @@ class Scorecard:
             self._bounds,
             share,
             (min(low, share), max(1 - rest, share)),
-            *(int(each.sum()) for each in (answered > 0.5, answered == 0.5, answered < 0.5)),
+            int((answered > 0.5).sum()),
+            int((answered == 0.5).sum()),
+            int((answered < 0.5).sum()),
             np.bincount(points, minlength=5).tolist() if duels.shape[1] == 2 else None,
             self.count,
             None if self.outcome else self._more(share),

@@ -1,0 +1,17 @@
+"""`tourney compare`: is the candidate better than the baseline, or at least no worse?"""
+
+from argparse import Namespace
+
+from tourney.cli.items import play_items
+from tourney.cli.terminal import Exit
+from tourney.core.goals import Compare
+from tourney.formats.items import read_item
+from tourney.scenario.schema import ItemsTable
+
+
+def main(options: Namespace) -> Exit:
+    words = options.baseline, options.candidate
+    values = [read_item(word, as_path=options.command is not None) for word in words]
+    own = {name: getattr(options, name) for name in ("require", "elo", "scope")}
+    items = ItemsTable.model_construct(values=values)
+    return play_items(options, items, as_markdown=options.markdown, goal=Compare.name, **own)
