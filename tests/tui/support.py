@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 TEXT_RUN = re.compile(r'<text [^>]*\bx="([\d.]+)"[^>]*-line-(\d+)\)">([^<\n]*)</text>')
+BRAILLE_RUN = re.compile(r'<text (class="[^"]*") x="([\d.]+)"([^>]*)>([^<]*[\u2800-\u28ff][^<]*)</text>')
 CELL_WIDTH = 12.2
 
 
@@ -61,8 +62,19 @@ async def matches_snapshot(app, name):
         assert text_of(app) == expected
 
 
+def _cell_by_cell(run):
+    """The picture's font has wider braille than a terminal's, so a curve would overrun its chart."""
+    style, x, rest, text = run.groups()
+    rest = re.sub(r' textLength="[^"]*"', "", rest)
+    return "".join(
+        f'<text {style} x="{float(x) + CELL_WIDTH * cell:.1f}"{rest}>{html.escape(character)}</text>'
+        for cell, character in enumerate(html.unescape(text))
+    )
+
+
 def save_png(app, path):
     """A picture to look at. It needs rsvg-convert."""
     svg = app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
+    svg = BRAILLE_RUN.sub(_cell_by_cell, svg)
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     subprocess.run(["rsvg-convert", "-o", str(path)], input=svg.encode(), check=True)

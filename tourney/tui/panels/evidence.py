@@ -10,6 +10,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from tourney.core.events import PhaseBegun, Restarted, Weighed
+from tourney.core.goals import Compare
 from tourney.results.snapshot import Snapshot
 from tourney.results.walks import Walk
 from tourney.stats.arrays import Ints
@@ -68,7 +69,9 @@ class Evidence(LinePanel, can_focus=True):
         self._leads: dict[int, int] = {}
 
     def follow(self, frame: Frame) -> None:
-        self._chart = self.chart(frame.now)
+        # A comparison's matches are small batches of one long contest.
+        whole = isinstance(frame.goal, Compare) and frame.now.matches
+        self._chart = _pair_chart(frame.now) if whole else self.chart(frame.now)
         self.caption(self._chart.note if self._chart else "")
 
     def chart(self, now: Snapshot) -> Chart | None:

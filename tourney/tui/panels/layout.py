@@ -6,6 +6,7 @@ from textual.containers import Container
 from textual.events import DescendantFocus, Resize
 from textual.message import Message
 
+from tourney.core.goals import Compare
 from tourney.tui.frame import Frame
 from tourney.tui.panels.evidence import Evidence
 from tourney.tui.panels.heatmap import HeatMap
@@ -44,6 +45,8 @@ class PanelLayout(Container):
         self.maximised = False
         self._beside_rankings = STAGE
         self._turn = 0
+        self._ranked = True
+        """Whether the rankings deserve a place in a small terminal. Those of a comparison do not."""
 
     def on_mount(self) -> None:
         self._arrange()
@@ -73,6 +76,9 @@ class PanelLayout(Container):
 
     def show(self, frame: Frame, *, in_turn: bool = False) -> None:
         """`in_turn` spreads the panels over several calls, which leaves more time to a run that is flat out."""
+        if self._ranked and isinstance(frame.goal, Compare):
+            self._ranked = False
+            self._arrange()
         shown = [panel for panel in self.panels if panel.display]
         self._turn = (self._turn + 1) % (2 * len(shown) + 2)
         for panel in shown[self._turn : self._turn + 1] if in_turn else shown:
@@ -83,8 +89,9 @@ class PanelLayout(Container):
         roomy = width >= ROOMY_WIDTH and height >= ROOMY_HEIGHT
         if self.chosen != RANKINGS:
             self._beside_rankings = self.chosen
-        self.set_class(roomy and not self.maximised, "all")
-        self.set_class(not roomy and not self.maximised, "pair")
+        alone = self.maximised or not (roomy or self._ranked)
+        self.set_class(roomy and not alone, "all")
+        self.set_class(not roomy and not alone, "pair")
         for index, panel in enumerate(self.panels):
             in_view = roomy or index in (RANKINGS, self._beside_rankings)
-            panel.display = index == self.chosen if self.maximised else in_view
+            panel.display = index == self.chosen if alone else in_view

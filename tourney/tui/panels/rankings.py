@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 
+from tourney.core.goals import Compare
 from tourney.results.conclusion import complete_order
 from tourney.results.standings import Standings
 from tourney.stats.arrays import Ints
@@ -20,6 +21,8 @@ from tourney.tui.widgets.text import fit
 
 _COLUMNS = {"True": 5, "Best": 5, "bar": 10, "Move": 5, "Score": 7, "Status": 11, "Won": 8, "Lost": 8}
 """With their widths. The last are the first to give way."""
+_COMPARING = {"True": 5, "Status": 11, "Won": 8, "Lost": 8}
+"""A comparison has its own interval, on the stage, which a fitted one would contradict."""
 _FIGURES = ("Score", "Best", "Won", "Lost", "True")
 _NAME_WIDTHS = 12, 28  # what a long name is sure of, and the most it gets
 _ROOMY_BAR = 18
@@ -58,7 +61,11 @@ class Rankings(RowList):
                 np.array(complete_order(answer, len(names), lambda: standings)) if answer else standings.order
             )
         self._states.follow(frame.now)
-        self._widths = self._share_out(self.size.width - 3, frame.truth is not None)
+        self._widths = self._share_out(
+            self.size.width - 3,
+            frame.truth is not None,
+            _COMPARING if isinstance(frame.goal, Compare) else _COLUMNS,
+        )
         self.recount(len(names))
 
     def header(self, frame: Frame, width: int) -> Line:
@@ -73,6 +80,8 @@ class Rankings(RowList):
     def row(self, frame: Frame, index: int, width: int) -> Line:
         item, widths = int(self._order[index]), self._widths
         mark, status, ink = self._states.of(item, frame.now)
+        if isinstance(frame.goal, Compare):
+            mark, status, ink = " ", frame.goal.roles[item], "plain"
         body = "muted" if ink == "muted" else "plain"
         line = [
             (f"{index + 1:>{widths['#']}} ", "muted"),
@@ -143,13 +152,13 @@ class Rankings(RowList):
         left, right = max(low.min(), scores.min() - margin), min(high.max(), scores.max() + margin)
         self._axis = math.floor(2 * left - 1e-6) / 2, math.ceil(2 * right + 1e-6) / 2
 
-    def _share_out(self, width: int, truth: bool) -> dict[str, int]:
+    def _share_out(self, width: int, truth: bool, columns: dict[str, int]) -> dict[str, int]:
         widths = {"#": len(str(len(self._order))), "Item": min(self._longest, _NAME_WIDTHS[0])}
         spare = width - sum(widths.values()) - 3
-        for title, cells in _COLUMNS.items():
+        for title, cells in columns.items():
             if title == "True" and not truth:
                 continue
-            if title == "Won":  # records come after whole names and a readable bar
+            if title == "Won" and "bar" in columns:  # records come after whole names and a readable bar
                 wanted = min(self._longest, _NAME_WIDTHS[1]) - widths["Item"] + _ROOMY_BAR - _COLUMNS["bar"]
                 if spare < wanted + cells + _COLUMNS["Lost"]:
                     break
@@ -158,6 +167,8 @@ class Rankings(RowList):
             widths[title], spare = cells, spare - cells
         lacking = min(self._longest, _NAME_WIDTHS[1]) - widths["Item"]
         more = min(lacking, 2 * spare // 3) if "bar" in widths else spare
+        if "bar" not in columns:
+            more = min(lacking, spare)
         widths["Item"] += more
         if "bar" in widths:
             widths["bar"] += spare - more

@@ -14,16 +14,19 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from tourney.core.events import Restarted
+from tourney.core.goals import Compare
 from tourney.tui.frame import Frame
 from tourney.tui.scenes.bracket import Bracket
+from tourney.tui.scenes.comparison import Comparison
 from tourney.tui.scenes.contenders import Contenders
 from tourney.tui.scenes.ladder import Ladder
 from tourney.tui.scenes.league import League
 from tourney.tui.scenes.merges import Merges
 from tourney.tui.scenes.proof import Proof
 from tourney.tui.scenes.scene import Line, Scene, Span, Target
+from tourney.tui.widgets.braille import SHADED
 
-_ROLES = ("plain", "strong", "muted", "line", "won", "live", "accent")
+_ROLES = ("plain", "strong", "muted", "line", "won", "lost", "live", "accent")
 _REACH = 300  # rows that the cursor may cross to find something to rest on
 _CURSOR = Style(reverse=True)
 
@@ -31,7 +34,7 @@ _CURSOR = Style(reverse=True)
 class Stage(ScrollView, can_focus=True):
     """Draws the rows in view of the scene that fits, and follows the action until the user moves."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"stage--{role}" for role in _ROLES}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"stage--{role}" for role in (*_ROLES, "band")}
     DEFAULT_CSS = """
     Stage {
         border: round $foreground 25%;
@@ -48,6 +51,8 @@ class Stage(ScrollView, can_focus=True):
         & > .stage--muted { color: $text-muted; }
         & > .stage--line { color: $foreground 30%; }
         & > .stage--won { color: $text-success; }
+        & > .stage--lost { color: $text-error; }
+        & > .stage--band { background: $primary 18%; }
         & > .stage--live { color: $text-warning; text-style: bold; }
         & > .stage--accent { color: $text-primary; text-style: bold; }
     }
@@ -84,6 +89,8 @@ class Stage(ScrollView, can_focus=True):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._inks = {role: self.get_component_rich_style(f"stage--{role}") for role in _ROLES}
+        shade = Style(bgcolor=self.get_component_rich_style("stage--band").bgcolor)
+        self._inks |= {role + SHADED: ink + shade for role, ink in self._inks.items()}
         self._width = self.size.width
         return super().render_lines(crop)
 
@@ -193,7 +200,9 @@ class Stage(ScrollView, can_focus=True):
             for scene in self._scenes:
                 scene.read_event(event)
         self._notices_read, self._drawn = now.notice_count, frame
-        bracket, *_, contenders = self._scenes
+        bracket, comparison, *_, contenders = self._scenes
+        if isinstance(frame.goal, Compare):  # also before its first event
+            return comparison
         # No event tells a knockout's first round from a league's until an item goes out,
         # nor a leader by chances from an anchor.
         if frame.algorithm in ("knockout", "select") and bracket.rounds:
@@ -206,6 +215,7 @@ class Stage(ScrollView, can_focus=True):
         names = frame.now.names
         self._scenes = (
             Bracket(names),
+            Comparison(names),
             Proof(names),
             Merges(names),
             League(names),

@@ -1,10 +1,11 @@
-"""The turning points of a run: anchor changes, phases, script events and failures."""
+"""The turning points of a run: anchor changes, phases, script events, failures and a comparison's progress."""
 
 from array import array
 
 from tourney.core.events import (
     AnchorChanged,
     CallFailed,
+    Compared,
     Event,
     PhaseBegun,
     Restarted,
@@ -14,6 +15,7 @@ from tourney.core.events import (
 )
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
+from tourney.tui.comparing import leaning
 from tourney.tui.frame import Frame, ItemChosen, MatchChosen
 from tourney.tui.widgets.line_panel import Line
 from tourney.tui.widgets.row_list import RowList
@@ -28,7 +30,7 @@ class Timeline(RowList):
     """In a narrow panel the evidence for a change has a row of its own."""
 
     BORDER_TITLE = "Timeline"
-    EMPTY = "Phases and changes of anchor appear here."
+    EMPTY = "The run's turning points appear here."
     HEADED = True
     FOLLOWS = True
 
@@ -36,6 +38,7 @@ class Timeline(RowList):
 
     def forget(self) -> None:
         self._read = 0
+        self._furthest = {"pass": 0, "fail": 0}  # in quarters of the way
         self._entries = array("q")  # twice the notice's index, plus one for a row of evidence
 
     def follow(self, frame: Frame) -> None:
@@ -44,7 +47,7 @@ class Timeline(RowList):
             self._wide = wide
             self.forget()
         for index, notice in enumerate(now.log.notices[self._read : now.notice_count], self._read):
-            if type(notice) in _LISTED:
+            if type(notice) in _LISTED or (isinstance(notice, Compared) and self._goes_further(notice)):
                 self._entries.append(2 * index)
                 if isinstance(notice, AnchorChanged) and notice.reason and not wide:
                     self._entries.append(2 * index + 1)
@@ -69,6 +72,12 @@ class Timeline(RowList):
         if isinstance(notice, AnchorChanged):
             match = _decider(frame.now, notice)
             self.post_message(ItemChosen(notice.new) if match is None else MatchChosen(match))
+
+    def _goes_further(self, event: Compared) -> bool:
+        side, way = leaning(event)
+        before = self._furthest[side]
+        self._furthest[side] = max(before, int(4 * way))
+        return self._furthest[side] > before
 
     def _notice(self, now: Snapshot, index: int) -> Event:
         return now.log.notices[self._entries[index] // 2]
@@ -97,6 +106,11 @@ def _describe(now: Snapshot, notice: Event, width: int) -> Line:
             return [
                 (f"✗ set aside: {printable(now.names[first])} against {printable(now.names[second])}", "bad")
             ]
+        case Compared(share):
+            side, way = leaning(notice)
+            words = side if way >= 1 else f"{int(100 * way)}% to {side}"
+            mark = ("▲", "good") if side == "pass" else ("▼", "bad")
+            return [mark, (f" {words}", "plain"), (f" · share {share:.1%}", "muted")]
         case RunEnded(stopped):
             return [(f"■ ended: {printable(stopped)}", "strong")]
     return []

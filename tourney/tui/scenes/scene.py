@@ -17,7 +17,7 @@ Playing = tuple[int, int, int, int]
 class Span(NamedTuple):
     text: str
     role: str = "plain"
-    """plain, strong, muted, line, won, live or accent."""
+    """plain, strong, muted, line, won, lost, live or accent. In a chart's band, SHADED follows it."""
     target: Target | None = None
     """What Enter opens."""
 

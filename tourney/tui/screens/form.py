@@ -94,7 +94,10 @@ class FormScreen(Screen[None]):
                     yield Static(id="about-model", classes="about")
                     yield Vertical(id="parameters")
                 with Vertical(id="run", classes="box"):
-                    yield _field("Goal", _select("goal", *GOALS, value="winner"))
+                    goals = [
+                        name for name, goal in GOALS.items() if not goal.roles
+                    ]  # for any number of items
+                    yield _field("Goal", _select("goal", *goals, value="winner"))
                     yield _field("k", Input("3", id="k", compact=True))
                     yield _field("Algorithm", _select("name", _AUTOMATIC, value=_AUTOMATIC))
                     yield Static(id="about-algorithm", classes="about")

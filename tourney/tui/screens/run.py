@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Footer
 
+from tourney.core.goals import Compare
 from tourney.errors import TourneyError
 from tourney.tui.frame import ItemChosen, MatchChosen
 from tourney.tui.panels.layout import STAGE, TITLES, PanelLayout
@@ -122,7 +123,8 @@ class RunScreen(Screen[None]):
             "pause": state == "running",
             "resume": state == "paused",
             **dict.fromkeys(("step", "pace", "flat_out"), state != "ended"),
-            **dict.fromkeys(("back", "seek", "jump", "rewind"), live is None),
+            **dict.fromkeys(("back", "seek", "rewind"), live is None),
+            "jump": live is None and not isinstance(self.source.goal, Compare),
             **dict.fromkeys(("restart", "truth"), self.source.simulated),
             "export": live.result is not None if live else state == "ended",
         }

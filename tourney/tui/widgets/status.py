@@ -12,8 +12,10 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tourney.core.events import CallFailed
+from tourney.core.goals import Compare
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
+from tourney.tui.comparing import latest, leaning
 from tourney.tui.sources import ReplaySource, Source
 
 MUTED = "$text-muted"
@@ -56,7 +58,8 @@ class Status(Widget):
 
     def _title(self, now: Snapshot) -> Content:
         source = self._source
-        facts = f"  {source.algorithm} · {counted(len(now.names), 'item')} · seed {now.seed}"
+        items = "" if isinstance(source.goal, Compare) else f" · {counted(len(now.names), 'item')}"
+        facts = f"  {source.algorithm}{items} · seed {now.seed}"
         return Content.assemble((printable(source.title), "bold"), (printable(facts), MUTED))
 
     def _state(self, now: Snapshot) -> Content:
@@ -72,7 +75,7 @@ class Status(Widget):
 
     def _gauges(self, now: Snapshot, width: int) -> Content:
         spent, share = _budget(now)
-        proof = f"{now.cleared:,} of {now.claims:,} cleared" if now.claims else ""
+        proof, proven, colour = self._proof(now)
         notes = [self._rate(now)]
         if self._source.simulated and not now.failures:
             notes.append("simulated judge" if width >= 100 else "")
@@ -82,8 +85,17 @@ class Status(Widget):
         cells = max(0, min(24, room // 4 * 4))  # in fours, so that a longer number seldom moves a bar
         left = Content.assemble(_bar(share, cells, "$primary"), spent)
         if proof:
-            left = Content.assemble(left, "   ", _bar(now.cleared / now.claims, cells, "$success"), proof)
+            left = Content.assemble(left, "   ", _bar(proven, cells, colour), proof)
         return _spread(left, right, width)
+
+    def _proof(self, now: Snapshot) -> tuple[str, float, str]:
+        """How far the guarantee has come: in words, as a share, and the colour of its bar."""
+        if isinstance(self._source.goal, Compare) and (event := latest(now)):
+            side, way = leaning(event)
+            words = side if way >= 1 else f"{math.floor(100 * way)}% to {side}" if way else "no evidence"
+            return words, way, "$success" if side == "pass" else "$error"
+        words = f"{now.cleared:,} of {now.claims:,} cleared" if now.claims else ""
+        return words, now.cleared / max(now.claims, 1), "$success"
 
     def _rate(self, now: Snapshot) -> str:
         samples, clock = self._samples, time.monotonic()
