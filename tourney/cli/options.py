@@ -79,7 +79,9 @@ def add_compare(parser: ArgumentParser) -> None:
         help="whether the cases are a sample of those that matter (the default), or all of them",
     )
     parser.add_argument("--markdown", action="store_true", help="print a summary for a pull request")
-    _add_duels(parser, epsilon=str(Compare.EPSILON), delta=str(Compare.DELTA))
+    _add_duels(
+        parser, epsilon=str(Compare.EPSILON), delta=str(Compare.DELTA), algorithm=Compare.default_algorithm
+    )
 
 
 def _add_duels(parser: ArgumentParser, **defaults: str) -> None:

@@ -24,7 +24,7 @@ class Settings(TypedDict, total=False):
     epsilon: Annotated[
         float | None,
         About(
-            "the margin of a guarantee: no item beats the answer with probability above 1/2 + epsilon",
+            "the margin of a guarantee: how far from 1/2 a share of wins must be to matter",
             "E",
             "algorithm",
             unset="0.05, if a guarantee is asked for",

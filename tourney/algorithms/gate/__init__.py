@@ -34,19 +34,25 @@ async def gate(
     card = Scorecard(Compare.bounds(require, epsilon, elo), delta, size, arena.seats, arena.counts_drops)
     arena.findings.risk, arena.findings.comparison = delta, card.comparison
     cases, shown = _cases(arena, once), 0
+
+    def show() -> None:
+        now = card.comparison()
+        arena.emit(Compared(now.share, *now.interval, now.bounds, *card.progress))
+        arena.propose([CANDIDATE, BASELINE] if now.share > 0.5 else [BASELINE, CANDIDATE])
+
     while not card.outcome:
         # Enough at once to keep the workers busy, and too few to overshoot by much.
         count = max(math.ceil(arena.concurrency / arena.seats), min(card.count // 50, 8 * arena.concurrency))
         batch = list(itertools.islice(cases, max(1, min(count, arena.remaining // arena.seats))))
         if not batch or (arena.deterministic and not once and not arena.cases):
+            show()
             raise Concede(Ending.OUT_OF_CASES)
         card.add(
             np.array(await arena.on_cases(CANDIDATE, BASELINE, batch), dtype=float).reshape(len(batch), -1)
         )
-        if card.outcome or card.count >= 1.01 * shown:
-            shown, now = card.count, card.comparison()
-            arena.emit(Compared(now.share, *now.interval, now.bounds, *card.progress))
-            arena.propose([CANDIDATE, BASELINE] if now.share > 0.5 else [BASELINE, CANDIDATE])
+        if card.outcome or card.count >= 1.01 * shown or arena.remaining < arena.seats:
+            shown = card.count
+            show()
         if not card.outcome and (card.held_up_by_drops or arena.lost(CANDIDATE, BASELINE) == 1):
             arena.findings.blocked = BASELINE, CANDIDATE
             raise Concede(Ending.DROPPED)

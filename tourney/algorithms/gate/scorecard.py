@@ -49,7 +49,7 @@ class Scorecard:
     @property
     def progress(self) -> tuple[float, float]:
         """The evidence for passing and for failing, each as a share of what decides."""
-        passing, failing = (min(test.evidence / self._level, 1.0) for test in self._tests)
+        passing, failing = (min(test.evidence / self._level, 0.99) for test in self._tests)
         return 1.0 if self.outcome == "pass" else passing, 1.0 if self.outcome == "fail" else failing
 
     @property
