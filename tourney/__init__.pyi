@@ -36,6 +36,7 @@ from .formats.items import read_cases as read_cases
 from .formats.items import read_items as read_items
 from .formats.log_model import read_log_model as read_log_model
 from .formats.matrix import read_matrix as read_matrix
+from .formats.outputs import read_outputs as read_outputs
 from .formats.ratings import read_ratings as read_ratings
 from .judges.command import Command as Command
 from .judges.llm.judge import LLM as LLM

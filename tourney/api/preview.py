@@ -9,9 +9,10 @@ from tourney.api.plan import Items, Plan, plan
 from tourney.api.tournament import Tournament
 from tourney.core.goals import Winner
 from tourney.core.items import Item, Roster
-from tourney.core.judge import Answer, Judge, Question
+from tourney.core.judge import Answer, Judge, Performer, Question
 from tourney.core.settings import GoalSettings, listing_settings
 from tourney.errors import JudgeError
+from tourney.formats.outputs import Lookup
 from tourney.models import BradleyTerry, Constant
 
 
@@ -85,7 +86,7 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
         return Preview(
             None, duels if job.simulated else (0, 0), None, job.seed, [] if job.simulated else notes
         )
-    question = listener.heard[0]
+    question = _with_outputs(listener.heard[0], contestants)
     each = real.price(question) or settings.get("price") or 0.0
     work = sum(performer.price(question.case) for performer in performers)
     low, high = (each * n + work * min(max(len(job.cases), 1), 2 * n / len(roster)) for n in duels)
@@ -93,7 +94,7 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
         notes.append(
             f"At those prices the cap of {cap:g} would end the run near duel {duels[1] * cap / high:,.0f}."
         )
-    if performers:
+    if not all(isinstance(performer, Lookup) for performer in performers):
         notes.append(
             "The items' answers are not written yet, so the cost leaves out the judge's reading of them."
         )
@@ -105,6 +106,16 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
     )
     request = next(filter(None, requests), None)
     return Preview(real.describe(question), duels, (low, high) if high else None, job.seed, notes, request)
+
+
+def _with_outputs(question: Question, contestants: list[tuple[Any, Performer]]) -> Question:
+    """The question with any output that is already written, in place of its stand-in."""
+    written = {value: each.output(*question.case) for value, each in contestants if isinstance(each, Lookup)}
+    first, second = (
+        written.get(seat) or seat if isinstance(seat, str) else seat
+        for seat in (question.first, question.second)
+    )
+    return replace(question, first=first, second=second)
 
 
 async def _duels(planned: Plan, chosen: Any) -> tuple[int, int]:

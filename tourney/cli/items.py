@@ -3,10 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tourney.cli.options import judge_keys, settings
+from tourney.cli.options import OUTPUT_COLUMNS, judge_keys, refuse, settings
 from tourney.cli.play import play
 from tourney.cli.terminal import Exit, has_screen
 from tourney.errors import InputError
+from tourney.formats.items import read_items
 from tourney.formats.origin import Origin
 from tourney.scenario.scenario import assemble
 from tourney.scenario.schema import CasesTable, Document, ItemsTable
@@ -17,7 +18,7 @@ def main(options: Namespace) -> Exit:
         raise InputError("--watch needs a terminal. Leave it out.")
     # Not validated as tables, so that a bad value is refused in the words of whatever uses it.
     document = Document.model_construct(
-        items=ItemsTable.model_construct(path=Path(options.items), column=options.column),
+        items=_items_table(options),
         cases=None if options.cases is None else CasesTable.model_construct(path=Path(options.cases)),
     )
     keywords = settings(options) | {"goal": options.subcommand, "k": getattr(options, "k", None)}
@@ -26,4 +27,29 @@ def main(options: Namespace) -> Exit:
         dry_run=options.dry_run,
         as_json=options.json,
         watch=options.watch,
+    )
+
+
+def outputs_table(options: Namespace, systems: list[str] | None) -> ItemsTable | None:
+    """The [items] table that --outputs stands for, if it was given. `systems` picks and orders them by name."""
+    if options.outputs is None:
+        refuse(options, (*OUTPUT_COLUMNS, "extra_column"), "is about --outputs")
+        return None
+    columns = {name: getattr(options, name) for name in OUTPUT_COLUMNS}
+    return ItemsTable.model_construct(
+        outputs=Path(options.outputs), values=systems, extra_columns=options.extra_column, **columns
+    )
+
+
+def _items_table(options: Namespace) -> ItemsTable:
+    """Beside --outputs, ITEMS lists the systems that take part."""
+    systems = None
+    if options.items is None:
+        if options.outputs is None:
+            raise InputError("There are no items. Give ITEMS, or --outputs TABLE.")
+        refuse(options, ("column",), "picks a column of ITEMS")
+    elif options.outputs is not None:
+        systems = [str(item.value) for item in read_items(options.items, options.column)]
+    return outputs_table(options, systems) or ItemsTable.model_construct(
+        path=Path(options.items), column=options.column
     )

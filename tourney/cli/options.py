@@ -15,6 +15,11 @@ _LIMITS: dict[str, tuple[type, str, str]] = {  # the parts of a Budget
     "cost": (float, "MONEY", "spend at most this much; it needs prices"),
     "seconds": (float, "S", "stop after this many seconds"),
 }
+OUTPUT_COLUMNS = {
+    "system_column": "the column that names the system",
+    "case_column": "the column that tells cases apart: an id, or the question",
+    "output_column": "the column that holds the output",
+}
 LOG_COLUMNS = {
     "first": "the first item, or the home side",
     "second": "the second item",
@@ -52,9 +57,11 @@ def judge_keys(options: Namespace) -> dict[str, Any]:
 
 def add_items(parser: ArgumentParser) -> None:
     goal = GOALS[parser.get_default("subcommand")]
-    parser.usage = f"%(prog)s ITEMS{' -k K' * goal.takes_k} [--command CMD | --llm MODEL] [options]"
+    parser.usage = (
+        f"%(prog)s (ITEMS | --outputs TABLE){' -k K' * goal.takes_k} [--command CMD | --llm MODEL] [options]"
+    )
     parser.add_argument(
-        "items", metavar="ITEMS", help="a text file with one item a line, a table or a folder"
+        "items", nargs="?", metavar="ITEMS", help="a text file with one item a line, a table or a folder"
     )
     if goal.takes_k:
         parser.add_argument("-k", "--k", type=int, required=True, help="how many items to find")
@@ -62,6 +69,7 @@ def add_items(parser: ArgumentParser) -> None:
     parser.add_argument("--cases", metavar="FILE", help="what duels are played on, such as test questions")
     parser.add_argument("--watch", action="store_true", help="show the run and its standings live")
     _add_outputs(parser)
+    _add_outputs_table(parser)
     judge = parser.add_argument_group("the judge (you, unless --command or --llm is given)")
     _add_declared(judge.add_argument, OPTIONS.values())
     _add_settings(parser, "settings", simulated=False)
@@ -172,6 +180,23 @@ def _add_outputs(parser: ArgumentParser) -> None:
         help="show the first question and the likely cost, and spend nothing",
     )
     _add_json(parser)
+
+
+def _add_outputs_table(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("outputs that already exist")
+    group.add_argument(
+        "--outputs",
+        metavar="TABLE",
+        help="systems' outputs for each case: a table, or a folder with one for each system",
+    )
+    for name, meaning in OUTPUT_COLUMNS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", metavar="NAME", help=meaning)
+    group.add_argument(
+        "--extra-column",
+        action="append",
+        metavar="NAME",
+        help="where each system is a column, one that belongs to the case; it may be repeated",
+    )
 
 
 def _add_json(parser: ArgumentParser) -> None:

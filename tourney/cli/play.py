@@ -33,6 +33,8 @@ def play(
     """`reseed` builds the scenario again with another seed, for a restart from the screen."""
     with redirect_stdout(sys.stderr):  # what the user's own code prints is no part of the result
         scenario = build()
+    for note in scenario.notes:
+        complain(note)
     if dry_run:
         preview = asyncio.run(scenario.preview())
         if as_json:

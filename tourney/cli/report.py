@@ -11,6 +11,7 @@ from tourney.reports.document import Block, Paragraph, paragraphs
 from tourney.reports.standings import standings_table
 from tourney.reports.terminal import print_document
 from tourney.scenario import Scenario
+from tourney.scenario.scenario import OUTPUTS_CAP, OUTPUTS_EPSILON
 from tourney.text import printable
 
 MAX_ROWS = 20
@@ -22,6 +23,16 @@ def print_result(scenario: Scenario, result: Result) -> None:
 
 def _document(scenario: Scenario, result: Result) -> Iterator[Block]:
     yield from paragraphs(result.summary(), headline=True)
+    if scenario.capped and result.stopped == "budget":
+        kept = (
+            "the journal's answers are not paid for again"
+            if scenario.journal
+            else "with no journal, it starts afresh"
+        )
+        yield Paragraph(
+            f"The default cap of {OUTPUTS_CAP:,} calls ended the run. To go on, run the same command with "
+            f"--epsilon {OUTPUTS_EPSILON} --budget {2 * OUTPUTS_CAP}; {kept}."
+        )
     rows = result.rows()
     if not any(row.wins or row.ties for row in rows):
         return

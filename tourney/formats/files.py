@@ -59,12 +59,16 @@ def read_bytes(path: Path, head: int | None = None) -> bytes:
 
 def read_text(path: Path) -> str:
     """A Unicode or Windows-1252 text file. Every line ends in a line feed."""
+    return read_exact_text(path).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_exact_text(path: Path) -> str:
     import charset_normalizer
 
     decoded = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=_ENCODINGS).best()
     if decoded is None:
         raise file_error(path, "This is not text in a known encoding. Save it as CSV in UTF-8.")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return str(decoded)
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:

@@ -8,10 +8,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from tourney.formats.database import CSV_DIALECT, connect, forbid_file_access, quoted, saved, text_columns
-from tourney.formats.files import extension, file_error, read_text
+from tourney.formats.database import (
+    CSV_DIALECT,
+    LONGEST_ROW,
+    connect,
+    forbid_file_access,
+    quoted,
+    saved,
+    text_columns,
+)
+from tourney.formats.files import extension, file_error, read_exact_text, read_text
 from tourney.formats.grids import GRIDS
 
 if TYPE_CHECKING:
@@ -77,6 +85,52 @@ def read_table(path: str | Path, *, spaces: bool = False) -> Table:
         lines = _sample(text)
     width = 1 + max(line.count(delimiter) for line in lines)
     return Table(path, _parse(path, text, delimiter, width), delimiter)
+
+
+def exact_rows(path: Path) -> tuple[list[int], list[tuple[str, ...]]]:
+    """The line numbers and the rows, each as wide as the first. Cells keep their spaces and line ends."""
+    numbered: Iterator[tuple[int, tuple[str, ...]]]
+    if extension(path) in GRIDS:
+        numbered = (
+            (number, tuple(map(_cell, row))) for number, row in enumerate(GRIDS[extension(path)](path), 1)
+        )
+    else:
+        numbered = _exact_lines(path)
+    numbers: list[int] = []
+    rows: list[tuple[str, ...]] = []
+    for number, row in numbered:
+        if not any(row):
+            continue
+        if rows and len(row) != (width := len(rows[0])):
+            if any(row[width:]):
+                raise file_error(
+                    path,
+                    f"Line {number} has more cells than the header. Put quotes around text that holds the separator.",
+                )
+            row = (*row, *[""] * width)[:width]
+        numbers.append(number)
+        rows.append(row)
+    return numbers, rows
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else str(value)
+
+
+def _exact_lines(path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
+    text = read_exact_text(path)
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    header = text.lstrip("\r\n").partition("\n")[0]  # the rows below it are prose, full of separators
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=find_delimiter(header), strict=True)
+    number = 1
+    try:
+        for row in reader:
+            yield number, tuple(row)
+            number = reader.line_num + 1
+    except csv.Error:
+        raise file_error(
+            path, f"Line {number} has an unmatched quote. Check it, or save the file as CSV."
+        ) from None
 
 
 def find_delimiter(text: str) -> str:

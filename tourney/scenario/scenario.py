@@ -19,6 +19,7 @@ from tourney.errors import InputError
 from tourney.fingerprints import Source
 from tourney.formats.items import read_cases, read_items
 from tourney.formats.origin import Origin
+from tourney.formats.outputs import Outputs
 from tourney.judges.build import build_judge, performing
 from tourney.judges.options import OPTIONS
 from tourney.models import Model
@@ -30,6 +31,11 @@ from tourney.scenario.files import read_document
 from tourney.scenario.model import build_model
 from tourney.scenario.schema import Document, ExpectTable, is_experiment
 from tourney.storage.locations import default_journal
+
+OUTPUTS_EPSILON = 0.1
+OUTPUTS_CAP = 2000
+"""A table of outputs is certified to that ε within this many calls, unless the user says otherwise."""
+_OUTPUT_COLUMNS = ("system_column", "case_column", "output_column", "extra_columns")
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,8 @@ class Scenario:
     journal: Path | None
     keywords: dict[str, Any]  # the rest of Tournament's
     expect: ExpectTable
+    notes: tuple[str, ...] = ()  # to show before the run
+    capped: bool = False  # whether its ε and budget are the defaults for a table of outputs
 
     @property
     def model(self) -> Model | None:
@@ -121,15 +129,20 @@ def assemble(
     limits = Budget(**document.budget.model_dump() | _given(duels=budget, cost=cost, seconds=seconds))
     seed = document.seed if seed is None else seed
     source = origin.file or Path()
+    notes: list[str] = []
+    capped = bool(document.items and document.items.outputs) and _is_open(keywords, limits)
+    if capped:
+        keywords["epsilon"], limits = OUTPUTS_EPSILON, Budget(OUTPUTS_CAP)
     items: Model | list[Item]
     if document.items is None:
         # The seed is settled first, so that the one in the result repeats a random model too.
         seed = secrets.randbits(32) if seed is None else seed
         items, judge = build_model(document.model or {}, seed, origin.folder), None
     else:  # the seed stays open, so that a journal can supply that of the run it resumes
-        judge = build_judge(options, origin, document.cases is not None)
-        items, keywords["cases"] = _entrants(document, judge, options, origin)
-        source = origin.locate(document.items.path) if document.items.path else source
+        judge = build_judge(options, origin, bool(document.cases or document.items.outputs))
+        items, keywords["cases"], notes = _entrants(document, judge, options, origin)
+        listed_in = document.items.path or document.items.outputs
+        source = origin.locate(listed_in) if listed_in else source
 
     if journal is None:
         journal = origin.locate(document.journal) if isinstance(document.journal, str) else document.journal
@@ -145,7 +158,15 @@ def assemble(
         journal=Path(journal).expanduser() if journal else None,
         keywords=keywords | {"seed": seed},
         expect=document.expect,
+        notes=tuple(notes),
+        capped=capped,
     )
+
+
+def _is_open(keywords: Mapping[str, Any], limits: Budget) -> bool:
+    """Whether nothing says how far to go in finding an order."""
+    unset = all(keywords.get(key) is None for key in ("epsilon", "delta", "algorithm"))
+    return unset and limits == Budget() and keywords["goal"] in ("winner", "rank", "top")
 
 
 def _is_set(value: object) -> bool:
@@ -154,8 +175,8 @@ def _is_set(value: object) -> bool:
 
 def _entrants(
     document: Document, judge: Judge, options: Mapping[str, Any], origin: Origin
-) -> tuple[list[Item], list[Any] | None]:
-    """The real items and their cases."""
+) -> tuple[list[Item], list[Any] | None, list[str]]:
+    """The real items, their cases, and what to say of them before the run."""
     items, cases, base_url = document.items, document.cases, options.get("base_url")
     assert items
     entrants = [Item(value) for value in items.values or ()]
@@ -164,7 +185,16 @@ def _entrants(
     played_on: list[Any] | None = cases.values if cases else None
     if cases and cases.path is not None:
         played_on = read_cases(origin.sendable(cases.path, base_url), as_paths=judge.takes_paths)
-    return [performing(item, options) for item in entrants], played_on
+    if items.outputs is None:
+        return [performing(item, options) for item in entrants], played_on, []
+    if "perform" in options:
+        raise InputError(
+            f"{origin.spell('perform')} writes outputs, and the table has them already. Leave it out."
+        )
+    columns = {key: getattr(items, key) for key in _OUTPUT_COLUMNS}
+    outputs = Outputs(origin.sendable(items.outputs, base_url), items.values, **columns)
+    played_on = outputs.cases if played_on is None else played_on
+    return outputs.items, played_on, outputs.notes(played_on)
 
 
 def _default_journal(source: Path, judge: Judge | None, judge_id: str | None, origin: Origin) -> Path:
@@ -198,7 +228,13 @@ def _check_tables(document: Document) -> None:
         raise InputError("[[script]] acts on a [model], not on real items. Remove it.")
     elif document.expect.correct is not None:
         raise InputError("expect.correct needs the true preferences, which only a [model] has. Remove it.")
-    for name, table in (("items", document.items), ("cases", document.cases)):
+    outputs = document.items and document.items.outputs
+    if document.items and outputs and document.items.path:
+        raise InputError("[items] takes either path or outputs. Give one of the two.")
+    for key in _OUTPUT_COLUMNS:
+        if not outputs and getattr(document.items, key, None) is not None:
+            raise InputError(f"items.{key} is about items.outputs. Give that table, or remove it.")
+    for name, table in (("items", None if outputs else document.items), ("cases", document.cases)):
         if table and (table.path is None) == (table.values is None):
             raise InputError(f"[{name}] takes either path or values. Give one of the two.")
     if document.items and document.items.column is not None and document.items.path is None:

@@ -80,6 +80,11 @@ class CasesTable(Table):
 
 class ItemsTable(CasesTable):
     column: str | None = None
+    outputs: Path | None = None  # in place of `path`; `values` then picks systems by name
+    system_column: str | None = None
+    case_column: str | None = None
+    output_column: str | None = None
+    extra_columns: list[str] | None = None
 
 
 @keys_of("judge", SETTINGS.values(), OPTIONS.values())

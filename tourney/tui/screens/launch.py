@@ -26,6 +26,8 @@ def hazards(document: Document) -> list[str]:
     names = (table.get("name") for table in (document.algorithm, *document.algorithms))
     found = [f"Python code: {name}" for name in names if name is not None and str(name) not in registry()]
     files = [str(table.path) for table in (document.items, document.cases) if table and table.path]
+    if document.items and document.items.outputs:
+        files.append(str(document.items.outputs))
     return found + judge_hazards(dict(document.judge), files)
 
 
