@@ -140,7 +140,7 @@ def test_a_scenario_picks_systems_and_a_dry_run_shows_their_outputs(capsys):
     Path("s.toml").write_text(
         '[items]\noutputs = "t.csv"\nvalues = ["c", "b"]\n[judge]\ncommand = "sh referee.sh"'
     )
-    assert main(["run", "s.toml", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["winner"] == "b"
     assert main(["run", "s.toml", "--dry-run"]) == 0
     assert " xx " in capsys.readouterr().out
+    assert main(["run", "s.toml", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["winner"] == "b"

@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from collections import Counter
+from functools import lru_cache
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
@@ -96,15 +97,20 @@ def as_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _parse(path: Path, text: str, first_line: int = 1) -> Any:
+@lru_cache(maxsize=1)  # making one for each line would double the time that JSON Lines take
+def _decoder(path: Path) -> json.JSONDecoder:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(values := dict(pairs)) < len(pairs):
             [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
             raise file_error(path, f"An object has the key {key!r} twice. Remove or rename one.")
         return values
 
+    return json.JSONDecoder(object_pairs_hook=unique)
+
+
+def _parse(path: Path, text: str, first_line: int = 1) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=unique)
+        return _decoder(path).decode(text)
     except json.JSONDecodeError as error:
         fix = (
             "Name the file .jsonl if it has one value a line." if error.msg == "Extra data" else "Correct it."
