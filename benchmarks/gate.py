@@ -1,51 +1,43 @@
 """What a gate costs, beside the pentanomial GSPRT that engine testers use, and on an LLM's recorded verdicts."""
 
 import math
-import random
 
 import numpy as np
 
 import tourney
 from benchmarks.common import DATA, header, repeat, row
 from benchmarks.fields import judge_of, real_fields, true_shares
+from tourney.algorithms.gate.scorecard import Scorecard
 
 BOUNDS = (0, 5)
 DRAWS = 0.5
+MOST = 150_000
 
 
 def share_of(elo):
     return 1 / (1 + 10 ** (-elo / 400))
 
 
-async def gate_games(seed, elo):
-    rng, wins = random.Random(seed), share_of(elo) - DRAWS / 2
-
-    async def game(a, b):
-        luck = rng.random()
-        return "new" if luck < wins else tourney.TIE if luck < wins + DRAWS else "old"
-
-    gate = await tourney.compare("old", "new", game, elo=BOUNDS, seed=seed)
-    return gate.duels, gate.outcome == "pass"
-
-
-async def gsprt_games(seed, elo):
-    """The normal approximation of the log-likelihood ratio, on pairs of games, with both errors at 5%."""
+async def both_games(seed, elo):
+    """Both tests read the same games. The GSPRT is the normal approximation, with both errors at 5%."""
     wins, (low, high) = share_of(elo) - DRAWS / 2, map(share_of, BOUNDS)
-    games = np.random.default_rng(seed).choice([1, 0.5, 0], (150_000, 2), p=[wins, DRAWS, 1 - wins - DRAWS])
-    pairs, count = games.mean(axis=1), np.arange(1, 150_001)
+    games = np.random.default_rng(seed).choice([1, 0.5, 0], (MOST, 2), p=[wins, DRAWS, 1 - wins - DRAWS])
+    card = Scorecard((low, high), 0.05, None, seats=2, counts_drops=True)
+    while not card.outcome:
+        card.add(games[card.count : card.count + max(1, card.count // 50)])
+    pairs, count = games.mean(axis=1), np.arange(1, MOST + 1)
     mean = pairs.cumsum() / count
     variance = np.maximum((pairs**2).cumsum() / count - mean**2, 1e-9)
     ratio = count * (high - low) * (2 * mean - low - high) / (2 * variance)
     stop = int(((np.abs(ratio) >= math.log(19)) & (count >= 20)).argmax())
-    return 2 * (stop + 1), ratio[stop] > 0
+    return 2 * (stop + 1), 2 * card.count, card.outcome == "pass"
 
 
 def games(scale):
     """Mean games with bounds of 0 and 5 Elo, δ = 0.05, and half of the games drawn."""
     header("True Elo", "GSPRT", "`compare`", "Ratio", "Passed")
-    for elo in (0, 2.5, 5, 10, 20, 50, -20, -50):
-        theirs = repeat(gsprt_games, 1000 * scale, elo)[:, 0].mean()
-        ours, passed = repeat(gate_games, 300 * scale, elo).mean(axis=0)
+    for elo in (0, 2.5, 5, 20, 50, -20, -50):
+        theirs, ours, passed = repeat(both_games, 500 * scale, elo).mean(axis=0)
         row(elo, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}", f"{passed:.1%}")
 
 

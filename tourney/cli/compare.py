@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tourney.cli.items import play_items
+from tourney.cli.items import outputs_table, play_items
 from tourney.cli.terminal import Exit
 from tourney.core.goals import Compare
 from tourney.formats.items import read_item
@@ -10,8 +10,9 @@ from tourney.scenario.schema import ItemsTable
 
 
 def main(options: Namespace) -> Exit:
-    words = options.baseline, options.candidate
-    values = [read_item(word, as_path=options.command is not None) for word in words]
+    words = [options.baseline, options.candidate]
+    items = outputs_table(options, words) or ItemsTable.model_construct(
+        values=[read_item(word, as_path=options.command is not None) for word in words]
+    )
     own = {name: getattr(options, name) for name in ("require", "elo", "scope")}
-    items = ItemsTable.model_construct(values=values)
     return play_items(options, items, as_markdown=options.markdown, goal=Compare.name, **own)
