@@ -37,7 +37,7 @@ def test_each_outcome_has_its_exit_code(cli, words, code, headline):
     status, out, err = cli("compare", *words, *JUDGE)
     assert status == code
     assert out.startswith(headline)
-    assert "60 cases can usually settle" in err
+    assert "60 distinct cases can usually settle" in err
 
 
 @pytest.mark.parametrize("suffix", ["", ":depth=6"])
@@ -57,7 +57,26 @@ def test_a_language_model_reads_a_file_and_takes_other_words_as_text(cli):
     assert {*parts(server.calls[0].body).values()} >= {"short", "a plain text"}
 
 
-def test_a_misspelt_file_is_not_judged_as_a_text(cli):
-    status, _, err = cli("compare", "old.txt", "nwe.txt", "--llm", "m")
+@pytest.mark.parametrize("word", ["nwe.txt", "prompts/new.jinja", "new", "."])
+def test_a_misspelt_file_is_not_judged_as_a_text(cli, word):
+    status, _, err = cli("compare", "old.txt", word, "--llm", "m")
     assert status == 2
-    assert "nwe.txt" in err
+    assert word in err
+
+
+def test_copies_of_a_case_are_no_further_evidence(cli):
+    Path("cases.txt").write_text("same\n" * 60)
+    status, out, _ = cli("compare", "old.txt", "new.txt", *JUDGE)
+    assert status == 4
+    assert "It won 2," in out
+
+
+def test_better_cannot_be_met_below_zero_elo(cli):
+    assert cli("compare", "old.txt", "old.txt", *JUDGE, "--require", "better", "--elo", "-50", "0")[0] == 2
+
+
+def test_systems_come_from_a_table_of_outputs(cli):
+    rows = [f"q{n},short,much longer,x" for n in range(60)]
+    Path("outputs.csv").write_text("\n".join(["question,old,new,other", *rows]))
+    Path("longer.sh").write_text("[ ${#1} -gt ${#2} ] && echo first || echo second")
+    assert cli("compare", "new", "old", "--outputs", "outputs.csv", "--command", "sh longer.sh")[0] == 3

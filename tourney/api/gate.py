@@ -78,7 +78,7 @@ class Gate(Result):
 
     def markdown(self) -> str:
         """A short summary, fit for a pull request."""
-        return markdown(brief(self.record, self.guarantee))
+        return markdown(brief(self.record, self.guarantee, self.judge.set_aside))
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _JSON_FIELDS} | super().to_json()

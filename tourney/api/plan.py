@@ -20,6 +20,7 @@ from tourney.judges.function import FunctionJudge
 from tourney.models import Model
 from tourney.results.record import Job
 from tourney.simulation.adapter import SimulatedBroker, Simulation
+from tourney.storage.keys import digest
 from tourney.storage.opening import open_store, watch
 from tourney.storage.run_store import RunStore
 
@@ -60,6 +61,9 @@ def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool =
     cases = _cases(settings["cases"])
     judge = _judge(judge, simulation, settings, bool(cases))
     algorithm = choose_algorithm(settings)
+    parameters = choose_parameters(algorithm, settings)
+    if isinstance(goal, Compare) and parameters.get("scope") != "listed":
+        cases = _distinct(cases)
     budget = settings["budget"] if isinstance(settings["budget"], Budget) else Budget(settings["budget"])
     deterministic = settings["deterministic"]
     if deterministic is None and (judge.deterministic or simulation):
@@ -68,7 +72,7 @@ def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool =
         roster.names,
         goal,
         algorithm.name,
-        choose_parameters(algorithm, settings),
+        parameters,
         seed,
         Budget(goal.default_duels) if algorithm.open_ended and budget == Budget() else budget,
         [case.value for case in cases],
@@ -85,7 +89,7 @@ def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool =
         simulated=bool(simulation),
     )
     if isinstance(goal, Compare):  # refuse bad bounds before the journal is touched
-        goal.bounds("better", settings["epsilon"], job.parameters.get("elo"))
+        goal.bounds(job.parameters.get("require", "no-worse"), settings["epsilon"], job.parameters.get("elo"))
     _check_services(judge, roster, job, settings["price"])
     policy = CallPolicy(
         judge,
@@ -131,6 +135,17 @@ def _check_services(judge: Judge, roster: Roster, job: Job, price: float | None)
             "A budget in money needs prices. Give an LLM its input_price and output_price, "
             "or any other judge the `price` of one call."
         )
+
+
+def _distinct(cases: Sequence[Item]) -> list[Item]:
+    """A copy of a case is no further sample. Cases that are not plain data are taken to differ."""
+    kept: dict[object, Item] = {}
+    for position, case in enumerate(cases):
+        try:
+            kept.setdefault(digest([case.key, case.value]), case)
+        except (TypeError, ValueError, RecursionError, OSError):
+            kept[position] = case
+    return list(kept.values())
 
 
 def _cases(cases: Iterable[Any] | None) -> Sequence[Item]:

@@ -139,10 +139,11 @@ class Compare(Goal):
             raise InputError("epsilon and elo both set the bounds. Give one.")
         with contextlib.suppress(TypeError, ValueError):
             low, high = map(float, elo)
-            if -1000 <= low < high <= 1000:
+            if -1000 <= low < high <= 1000 and (low >= 0 or require != "better"):
                 return 1 / (1 + 10 ** (-low / 400)), 1 / (1 + 10 ** (-high / 400))
         raise InputError(
             f"elo is {elo!r}. Give two numbers from -1000 to 1000, the lower first, such as 0 and 5."
+            + " To require better, the lower is 0 or more." * (require == "better")
         )
 
 

@@ -3,9 +3,11 @@
 import contextlib
 import functools
 import os
+import re
+import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,8 @@ class Watcher:
         self._files: dict[Tracked, tuple[str, Files]] = {}
         self._functions: dict[Tracked, Callable[..., Any]] = {}
         self.judge = self._track("judge", judge, functions)
+        if judge.command:
+            items = [replace(item, value=[item.value, _program(item.value)]) for item in items]
         self.items = [self._track("item", item, functions) for item in items]
         self.cases = [self._track("case", case, functions) for case in cases]
         self._first = fingerprint(list(self._functions.values()))
@@ -136,6 +140,16 @@ class Watcher:
         elif depth < _DEEPEST and isinstance(value, list | tuple | Mapping):
             for member in value.values() if isinstance(value, Mapping) else value:
                 yield from self._paths(member, cwd, depth + 1)
+
+
+def _program(value: Any) -> list[str]:
+    """What may be the program in a referee's player, such as `./engine:depth=6` or `python bot.py --fast`."""
+    if not isinstance(value, str) or len(value) > _LONGEST_PATH or "\0" in value:
+        return []
+    program, colon, _ = value.partition(":")
+    on_path = [shutil.which(program) or program] if colon and os.sep not in program else []
+    pieces = dict.fromkeys([*on_path, program, *re.split(r"[\s:=,]+", value)])
+    return [piece for piece in pieces if piece != value]
 
 
 def _names_in(folder: Path) -> set[str]:

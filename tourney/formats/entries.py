@@ -146,8 +146,7 @@ def _folder(folder: Path, as_paths: bool) -> list[Entry]:
     try:
         if as_paths:
             return [
-                Entry(path.name, str(path.absolute()), path.name, content_digest(path))
-                for path in visible(folder)
+                Entry(path.name, str(path.absolute()), path.name, _digest(path)) for path in visible(folder)
             ]
         return [
             Entry(path.name, read_text(path).strip(), path.name) for path in visible(folder) if path.is_file()
@@ -158,12 +157,12 @@ def _folder(folder: Path, as_paths: bool) -> list[Entry]:
         ) from None
 
 
-def content_digest(path: Path, parents: tuple[Path, ...] = ()) -> str:
+def _digest(path: Path, parents: tuple[Path, ...] = ()) -> str:
     """A hash of a file's bytes, or of all that is visible in a folder but its logs."""
     if path.is_file():
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     parents = (*parents, path.resolve())  # a link may lead back up
     kept = [part for part in visible(path) if part.resolve() not in parents and not is_named_like_a_log(part)]
-    parts = [(part.name, content_digest(part, parents)) for part in kept]
+    parts = [(part.name, _digest(part, parents)) for part in kept]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -52,6 +52,8 @@ def advice(record: RunRecord) -> str:
         or not (job.cases or not job.deterministic)
     ):
         return ""
+    if record.ending is Ending.OUT_OF_CASES:  # another list is another proof
+        return f"A list of about {found.cases + found.more:,} cases, or {found.more:,} more, would be likely to settle it."
     duels = counted(found.more * (1 if job.seat_blind else 2), "more duel")
     more = f"{counted(found.more, 'more case')} ({duels})" if job.cases else duels
     return f"About {more} would be likely to settle it."
@@ -63,12 +65,12 @@ def reach(job: Job) -> str:
         return ""
     margin = min(settling_margin(len(job.cases), job.parameters.get("delta", 0.05)), 0.49)
     return (
-        f"{counted(len(job.cases), 'case')} can usually settle a margin of about {margin:.2g} "
+        f"{counted(len(job.cases), 'distinct case')} can usually settle a margin of about {margin:.2g} "
         f"({elo_of(0.5 + margin):.0f} Elo), and a smaller one if the two differ clearly or often tie."
     )
 
 
-def brief(record: RunRecord, guarantee: str) -> Iterator[Block]:
+def brief(record: RunRecord, guarantee: str, set_aside: int) -> Iterator[Block]:
     """Short enough for a pull request."""
     found = record.comparison
     yield Heading(headline(record), 3)
@@ -81,6 +83,8 @@ def brief(record: RunRecord, guarantee: str) -> Iterator[Block]:
     ]
     yield Table(header, [row], name_column=0)
     yield Paragraph(f"{guarantee} {advice(record)}".strip())
+    if set_aside:
+        yield Paragraph(f"The table leaves out {counted(set_aside, 'question')} that failed.")
 
 
 def _share(found: Comparison) -> str:
