@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,6 @@ from tourney.formats.entries import (
     NAME_COLUMNS,
     VALUE_COLUMNS,
     Entry,
-    content_digest,
     folded,
     is_number,
     read_entries,
@@ -23,6 +21,7 @@ from tourney.formats.files import as_text, file_error, read_text
 
 _LONGEST_NAME = 80
 _SHORTENED_NAME = 40
+_PATH = re.compile(r"[.~]*/[^\s:=]+|[^\s:=]+\.[a-z][a-z0-9]{1,6}")  # and not a model, such as meta/llama-3.1
 
 
 def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = False) -> list[Item]:
@@ -54,21 +53,15 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
 
 
 def read_item(word: str, *, as_path: bool) -> Item:
-    """One item from a command line: the text of the file that `word` names, or else the word itself.
-
-    With `as_path` it stays a word, known to a journal by the files and programs in it, as in `./engine:depth=6`.
-    """
-    if not os.path.exists(word) and re.fullmatch(r"[^\s:=]+\.(txt|md|json|ya?ml|toml|j2|py|sh)", word):  # noqa: PTH110
+    """One item from a command line: the text of the file that `word` names, or else the word itself."""
+    if os.path.isfile(word):  # noqa: PTH113 (never raises)
+        return Item(word) if as_path else Item(read_text(Path(word)).strip(), name=word)
+    if os.path.isdir(word):  # noqa: PTH112
+        if not as_path:
+            raise file_error(Path(word), "It is a folder. Name one file in it.")
+    elif _PATH.fullmatch(word):
         raise file_error(Path(word), "There is no such file. Check the path.")
-    if not as_path:
-        return Item(read_text(Path(word)).strip(), name=word) if os.path.isfile(word) else Item(word)  # noqa: PTH113
-    parts = [shutil.which(part) or part for part in re.split(r"[\s:=,]+", word)]
-    named = [word] if os.path.exists(word) else filter(os.path.isfile, parts)  # noqa: PTH110
-    try:
-        digests = [content_digest(Path(each)) for each in named]
-    except OSError as error:
-        raise file_error(Path(error.filename or word), f"{error.strerror}. Make it readable.") from None
-    return Item(word, key=" ".join([word, *digests]) if digests else None)
+    return Item(word)
 
 
 def read_cases(path: str | Path, *, as_paths: bool = False) -> list[Any]:

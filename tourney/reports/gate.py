@@ -53,7 +53,7 @@ def advice(record: RunRecord) -> str:
     ):
         return ""
     if record.ending is Ending.OUT_OF_CASES:  # another list is another proof
-        return f"A list of about {found.cases + found.more:,} cases, or {found.more:,} more, would be likely to settle it."
+        return f"About {found.more:,} more cases, {found.cases + found.more:,} in all, would be likely to settle it."
     duels = counted(found.more * (1 if job.seat_blind else 2), "more duel")
     more = f"{counted(found.more, 'more case')} ({duels})" if job.cases else duels
     return f"About {more} would be likely to settle it."
