@@ -111,7 +111,7 @@ async def test_few_cases_are_undecided_unless_they_are_all_that_matter():
     assert "more cases" in str(gate) and "Undecided" in gate.markdown()
     assert (await tourney.compare(1, 2, judge, scope="listed", **settings)).outcome == "pass"
     assert (
-        "4 cases can usually settle"
+        "4 distinct cases can usually settle"
         in (await tourney.preview([1, 2], judge, goal="compare", **settings)).notes[-1]
     )
 
