@@ -117,6 +117,8 @@ class Shapes:
         cls, content = type(value), _content(value)
         if isinstance(value, enum.Enum):
             return Shape((cls.__qualname__, value.name), {"value": value.value, "__class__": cls})
+        if cls.__module__.startswith("tourney.judges") and hasattr(value, "revision"):  # a wrapped LLM
+            return Shape((value.identity, value.revision))
         is_record = (
             isinstance(value, NAMESPACES) or dataclasses.is_dataclass(cls) or hasattr(cls, "model_fields")
         )

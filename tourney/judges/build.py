@@ -1,7 +1,9 @@
 """From options to the judge that they name, and to items that perform."""
 
+import json
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,6 +22,7 @@ from tourney.judges.person import Person
 Options = Mapping[str, Any]
 """The keys of JudgeOptions that were given."""
 
+_TEXT_KEYS = ("rubric", "template")
 _CHAT_KEYS = ("base_url", "api_key_env", "max_tokens", "input_price", "output_price")
 
 
@@ -63,8 +66,8 @@ def _command_hazards(options: Options, files: Sequence[str]) -> list[str]:
 
 
 def _llm_hazards(options: Options, files: Sequence[str]) -> list[str]:
-    rubric = options.get("rubric") or ""
-    sent = [f"It is sent: {file}" for file in (*files, *[rubric[1:]] * rubric.startswith("@"))]
+    texts = [options.get(key) or "" for key in _TEXT_KEYS]
+    sent = [f"It is sent: {file}" for file in (*files, *(text[1:] for text in texts if text.startswith("@")))]
     return [
         f"Paid judge: {options['llm']}, at {options.get('base_url') or 'your OpenAI-compatible server'}",
         *sent,
@@ -78,15 +81,19 @@ def _llm(options: Options, origin: Origin, has_cases: bool) -> Judge:
         )
     if options.get("perform") == "models" and not has_cases:
         raise InputError(f"The models need cases to answer. Add {'[cases]' if origin.file else '--cases'}.")
-    if (rubric := options.get("rubric")) is None:
-        return _chat(options["llm"], options)
-    if rubric.startswith("@"):
-        rubric = read_text(origin.sendable(rubric[1:], options.get("base_url")))
-    return _chat(options["llm"], options, rubric=rubric)
+    own = {key: options[key] for key in (*_TEXT_KEYS, "logprobs", "reasoning_effort") if key in options}
+    for key in _TEXT_KEYS:
+        if own.get(key, "").startswith("@"):
+            own[key] = read_text(origin.sendable(own[key][1:], options.get("base_url")))
+    return _chat(options["llm"], options, **own)
 
 
 def _chat(model: Any, options: Options, **keywords: Any) -> LLM:
-    return LLM(model, **keywords, **{key: options[key] for key in _CHAT_KEYS if key in options})
+    extra = options.get("extra")
+    if isinstance(extra, str):
+        with suppress(ValueError):  # LLM says what it should have been
+            extra = json.loads(extra)
+    return LLM(model, extra=extra, **keywords, **{key: options[key] for key in _CHAT_KEYS if key in options})
 
 
 def _function(options: Options, origin: Origin, has_cases: bool) -> Judge:

@@ -1,6 +1,6 @@
 """How a judge is chosen and set up, on the command line and under a scenario's [judge]."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from tourney.core.about import About, declared
 
@@ -20,6 +20,12 @@ class JudgeOptions(TypedDict, total=False):
     function: Annotated[str | None, About("a Python function, as file.py:name", None, "judge")]
     person: Annotated[bool, About("you, in the terminal", None, "judge", False)]
     rubric: Annotated[str | None, _of_llm("what makes one candidate better", "TEXT|@FILE")]
+    template: Annotated[
+        str | None, _of_llm("your own prompt for the judge, with {first}, {second} and {case}", "TEXT|@FILE")
+    ]
+    logprobs: Annotated[bool | None, _of_llm("grade each verdict by the probabilities of its word", "")]
+    reasoning_effort: Annotated[str | None, _of_llm("how hard the judge thinks, such as low or high", "LEVEL")]
+    extra: Annotated[str | dict[str, Any] | None, _of_llm("more fields for every request, as a JSON object", "JSON")]
     perform: Annotated[
         Literal["prompts", "models"] | None,
         _of_llm(
