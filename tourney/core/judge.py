@@ -173,6 +173,10 @@ class Judge(Service):
         """The most that the call can cost."""
         return 0.0
 
+    def typical_price(self, question: Question) -> float:
+        """What the call is likely to cost. It is for dry runs, and keeps no cap."""
+        return self.price(question)
+
     def describe(self, question: Question) -> str:
         """Exactly what the call would ask."""
         return f"{self.identity}({', '.join(map(repr, (question.first, question.second, *question.case)))})"
@@ -186,6 +190,10 @@ class Performer(Service):
 
     def price(self, case: tuple[Any, ...]) -> float:
         return 0.0
+
+    def typical_price(self, case: tuple[Any, ...]) -> float:
+        """What the call is likely to cost. It is for dry runs, and keeps no cap."""
+        return self.price(case)
 
     def describe(self, case: tuple[Any, ...]) -> str | None:
         """Exactly what the call would send, if it sends anything."""

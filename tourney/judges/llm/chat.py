@@ -15,11 +15,16 @@ from tourney.errors import InputError
 from tourney.judges.llm.server import Server
 
 Request = dict[str, Any]
+Logprobs = tuple[tuple[str, dict[str, float]], ...]
 
 # Room for what a server's chat template adds: role marks, and for some models a system prompt of its own.
 _TEMPLATE_TOKENS = 512
+_BYTES_A_TOKEN = 4
+_TYPICAL_IMAGE_TOKENS = 1_000
 _CACHE_WRITE = 1.25  # times the input price
 _INLINE_THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+# A JSON string follows one of {[,: and has no raw line break, which tells it from a stray quote in prose.
+_STRING_OR_THINKING_END = re.compile(r'[{\[,:]\s*"(?:[^"\\\n]|\\.)*"(?=\s*[,:}\]])|(</think>)')
 # Finish reasons, in the spellings of several providers.
 _FILTERED = re.compile("content_filter|refusal|safety|recitation|prohibited|sensitive")
 _BROKEN_OFF = re.compile("error|abort|insufficient_system_resource")
@@ -41,7 +46,42 @@ class _Message(pydantic.BaseModel):
         return [*content, _Part(refusal=self.refusal)]
 
 
+class _Alternative(pydantic.BaseModel):
+    token: str
+    logprob: float | None = None  # JSON has no minus infinity
+
+
+class _Token(_Alternative):
+    top_logprobs: list[_Alternative] | None = None
+
+    @property
+    def alternatives(self) -> dict[str, float]:
+        """Two tokens may have the same text, and then the likelier one stands."""
+        found: dict[str, float] = {}
+        for each in self.top_logprobs or ():
+            if each.logprob is not None:
+                found[each.token] = max(each.logprob, found.get(each.token, -math.inf))
+        return found
+
+
+class _Logprobs(pydantic.BaseModel):
+    content: list[_Token] | None = None
+    # Together's older form
+    tokens: list[str] | None = None
+    top_logprobs: list[dict[str, float] | None] | None = None
+
+    @property
+    def by_token(self) -> Logprobs:
+        if self.content:
+            return tuple((each.token, each.alternatives) for each in self.content)
+        tokens, tops = self.tokens or [], self.top_logprobs or []
+        if len(tokens) != len(tops):
+            return ()
+        return tuple((token, top or {}) for token, top in zip(tokens, tops, strict=True))
+
+
 class _Choice(pydantic.BaseModel):
+    logprobs: _Logprobs | Any = pydantic.Field(default=None, union_mode="left_to_right")
     message: _Message | None = None
     finish_reason: str | None = None
     error: Any = None
@@ -100,6 +140,8 @@ class Reply:
     """What the model said after any thinking."""
     cut_short: bool
     usage: Usage | None
+    logprobs: Logprobs = ()
+    """Each generated token, thinking included, with the log-probabilities of the likeliest in its place."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +178,12 @@ class Chat:
         size = len(json.dumps(request, ensure_ascii=False).encode(errors="replace"))
         return self._cost((size + _TEMPLATE_TOKENS) * _CACHE_WRITE, self._reserve.needed)
 
+    def typical_price(self, request: Request, reply_tokens: int) -> float:
+        """What the request is likely to cost, if the reply is about that long."""
+        size, images = _measure(request)
+        read = size / _BYTES_A_TOKEN + images * _TYPICAL_IMAGE_TOKENS
+        return self._cost(read, min(reply_tokens, self.max_tokens))
+
     async def send(self, request: Request) -> Reply:
         """A reply that has some text. Anything else is a CallError."""
         settings = {} if self.temperature is None else {"temperature": self.temperature}
@@ -158,7 +206,7 @@ class Chat:
             raise CallError(
                 f"{self.server.url} sent something that is no chat completion: {said}", usage=usage
             )
-        return self._reply(choice, usage)
+        return self._reply(request, choice, usage)
 
     def out_of_tokens(self, reply: Reply) -> CallError:
         when = "before the end of its reply" if reply.text else "on reasoning, before any reply"
@@ -173,7 +221,7 @@ class Chat:
         key = self.server.url, self.model, self.max_tokens
         return _RESERVES.setdefault(key, _OutputReserve(self.max_tokens))
 
-    def _reply(self, choice: _Choice, usage: Usage | None) -> Reply:
+    def _reply(self, request: Request, choice: _Choice, usage: Usage | None) -> Reply:
         parts, finish = (choice.message or _Message()).parts, (choice.finish_reason or "").lower()
         if refusal := "".join(part.refusal or "" for part in parts).strip():
             raise CallError(f"{self.model} refused: {self.server.quote(refusal)}", refused=True, usage=usage)
@@ -182,7 +230,8 @@ class Chat:
         if _BROKEN_OFF.search(finish):
             raise CallError(f"{self.model}'s reply ended in an error on the server.", usage=usage)
         text = "".join(part.text or "" for part in parts if part.type in ("text", "output_text"))
-        reply = Reply(_INLINE_THINKING.sub("", text).strip(), finish.endswith("length"), usage)
+        logprobs = choice.logprobs.by_token if isinstance(choice.logprobs, _Logprobs) else ()
+        reply = Reply(_after_thinking(text, request).strip(), finish.endswith("length"), usage, logprobs)
         if reply.text:
             return reply
         if reply.cut_short:
@@ -201,3 +250,27 @@ class Chat:
 
     def _cost(self, input_tokens: float, output_tokens: int) -> float:
         return (input_tokens * (self.input_price or 0) + output_tokens * (self.output_price or 0)) / 1e6
+
+
+def _after_thinking(text: str, request: Request) -> str:
+    """Some chat templates open the thinking themselves, so the reply holds only its closing tag."""
+    if thinking := _INLINE_THINKING.match(text):
+        return text[thinking.end() :]
+    # A tag quoted from a candidate must not make what follows it the whole reply.
+    if "</think>" not in text or "</think>" in json.dumps(request.get("messages")):
+        return text
+    end = next((each for each in _STRING_OR_THINKING_END.finditer(text) if each[1]), None)
+    return text[end.end() :] if end and "<think>" not in text[: end.start()] else text
+
+
+def _measure(request: Request) -> tuple[int, int]:
+    """The bytes of the request without its images, and the number of those."""
+    images, messages = 0, []
+    for message in request.get("messages", ()):
+        if isinstance(parts := message.get("content"), list):
+            rest = [part for part in parts if not (isinstance(part, dict) and "image_url" in part)]
+            images += len(parts) - len(rest)
+            message = {**message, "content": rest}
+        messages.append(message)
+    text = json.dumps({**request, "messages": messages}, ensure_ascii=False)
+    return len(text.encode(errors="replace")), images
