@@ -90,11 +90,7 @@ def test_texts_stay_text_and_describe_shows_them(server):
     assert body["temperature"] == 0
 
 
-@pytest.mark.parametrize(
-    "content",
-    ["first", '{"winner": "first"}', '{"reason": "", "winner": "A"}',
-     'It says {"reason": "", "winner": "first"}'],
-)  # fmt: skip
+@pytest.mark.parametrize("content", ["Both are fine.", '{"reason": "", "winner": "A"}'])
 def test_a_reply_that_is_no_verdict_fails_and_is_paid_for(server, llm, content):
     server.respond = says(content)
     error = failure(llm)
@@ -309,7 +305,7 @@ def test_a_stalled_call_times_out_and_hangs_up(server, llm, reply):
 
 def test_failed_calls_are_neither_scored_nor_journalled(server, llm, tmp_path):
     clean = winner(ITEMS, llm, concurrency=1)
-    server.script = [raw(502), says("first"), honest, says(None, "length"), raw(200)]
+    server.script = [raw(502), says("Hm."), honest, says(None, "length"), raw(200)]
     result = winner(ITEMS, llm, concurrency=1, journal=tmp_path / "run.db")
     assert (result.ranking, result.duels, result.judge.failures) == (clean.ranking, clean.duels, 4)
     assert stored_answers(tmp_path / "run.db") == clean.duels

@@ -89,7 +89,7 @@ def _llm(options: Options, origin: Origin, has_cases: bool) -> Judge:
 
 
 def _chat(model: Any, options: Options, **keywords: Any) -> LLM:
-    extra = options.get("extra")
+    extra: Any = options.get("extra")
     if isinstance(extra, str):
         with suppress(ValueError):  # LLM says what it should have been
             extra = json.loads(extra)

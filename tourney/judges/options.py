@@ -24,8 +24,12 @@ class JudgeOptions(TypedDict, total=False):
         str | None, _of_llm("your own prompt for the judge, with {first}, {second} and {case}", "TEXT|@FILE")
     ]
     logprobs: Annotated[bool | None, _of_llm("grade each verdict by the probabilities of its word", "")]
-    reasoning_effort: Annotated[str | None, _of_llm("how hard the judge thinks, such as low or high", "LEVEL")]
-    extra: Annotated[str | dict[str, Any] | None, _of_llm("more fields for every request, as a JSON object", "JSON")]
+    reasoning_effort: Annotated[
+        str | None, _of_llm("how hard the judge thinks, such as low or high", "LEVEL")
+    ]
+    extra: Annotated[
+        str | dict[str, Any] | None, _of_llm("more fields for every request, as a JSON object", "JSON")
+    ]
     perform: Annotated[
         Literal["prompts", "models"] | None,
         _of_llm(

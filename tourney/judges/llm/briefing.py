@@ -49,7 +49,10 @@ class Briefing:
         self.instructions = "" if is_covered else _RUBRIC.format(self._rubric)
         self.instructions += _LAYOUT.format("" if logprobs else _REASON)
         schema = (_Bare if logprobs else _Reasoned).model_json_schema()
-        self.format = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": schema}}
+        self.format = {
+            "type": "json_schema",
+            "json_schema": {"name": "verdict", "strict": True, "schema": schema},
+        }
         self._fields = {"logprobs": True, "top_logprobs": _TOP_LOGPROBS} if logprobs else {}
 
     def request(self, question: Question) -> dict[str, Any]:
@@ -59,7 +62,10 @@ class Briefing:
             pieces = [piece for tag, value in parts.items() for piece in ("\n\n", *_tagged(tag, value))][1:]
         else:
             pieces = list(self._filled(self._template, parts))
-        messages = [{"role": "system", "content": self.instructions}, {"role": "user", "content": joined(pieces)}]
+        messages = [
+            {"role": "system", "content": self.instructions},
+            {"role": "user", "content": joined(pieces)},
+        ]
         return {"messages": messages, "response_format": self.format, **self._fields}
 
     def _filled(self, template: str, parts: dict[str, Any]) -> Iterator[Content]:
@@ -84,7 +90,10 @@ class Briefing:
 def material(question: Question) -> list[str]:
     """The text that the judge reads, and that is not the user's instruction."""
     contents = map(content_of, (*question.case, question.first, question.second))
-    return [each if isinstance(each, str) else "\n".join(part.get("text", "") for part in each) for each in contents]
+    return [
+        each if isinstance(each, str) else "\n".join(part.get("text", "") for part in each)
+        for each in contents
+    ]
 
 
 def _tagged(tag: str, value: Any) -> tuple[Content, ...]:

@@ -82,7 +82,9 @@ class LLM(Judge):
             raise InputError("Call an LLM with two candidates, and then their case if they have one.")
         async with self._direct as chat:
             answer = await self._ask(chat, Question(parts[0], parts[1], parts[2:], 0))
-        return Judgement(answer.value, answer.reason, answer.usage.cost if answer.usage and self.priced else None)
+        return Judgement(
+            answer.value, answer.reason, answer.usage.cost if answer.usage and self.priced else None
+        )
 
     def typical_price(self, question: Question) -> float:
         reply_tokens = _BARE_VERDICT_TOKENS if self._logprobs else _USUAL_VERDICT_TOKENS
@@ -120,7 +122,9 @@ class LLM(Judge):
 
     async def _ask(self, chat: Chat, question: Question) -> Answer:
         if self._untried and chat is self._chat:
-            async with self._trial:  # one call at a time, so that a server with no log-probabilities costs one
+            async with (
+                self._trial
+            ):  # one call at a time, so that a server with no log-probabilities costs one
                 if self._lacks_logprobs:
                     raise self._no_logprobs(None)
                 if self._untried:
@@ -147,7 +151,9 @@ class LLM(Judge):
     def _no_logprobs(self, reply: Reply | None) -> CallError:
         message = f"{self._chat.server.url} gives no log-probabilities for {self._chat.model}."
         advice = "Leave out logprobs (--logprobs)."
-        return CallError(f"{message} {advice}", final=True, unseen=reply is None, usage=reply and reply.usage)
+        return CallError(
+            f"{message} {advice}", final=True, unseen=reply is None, usage=reply.usage if reply else None
+        )
 
 
 class _DirectCalls:

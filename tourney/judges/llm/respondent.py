@@ -58,7 +58,6 @@ class Respondent(Performer):
         return {"messages": fill(self._prompt, case), **self._fields}
 
 
-
 def revision_of(*parts: Any, fields: Mapping[str, Any] | None = None) -> str:
     """A tier changes a call's price and its wait, and not its answer."""
     telling = sorted((name, value) for name, value in (fields or {}).items() if name != "service_tier")

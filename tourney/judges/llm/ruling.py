@@ -45,7 +45,9 @@ def read_ruling(reply: str, material: Sequence[str]) -> Ruling | None:
 def graded(winner: Verdict, tokens: Sequence[tuple[str, Mapping[str, float]]]) -> float | None:
     """The first seat's share, from the chances of the three words at the place where the verdict stands."""
     rivals = next((rivals for token, rivals in reversed(tokens) if _begun(token) is winner), {})
-    chances = [(verdict, math.exp(min(log, 0))) for token, log in rivals.items() if (verdict := _begun(token))]
+    chances = [
+        (verdict, math.exp(min(log, 0))) for token, log in rivals.items() if (verdict := _begun(token))
+    ]
     total = sum(chance for _, chance in chances)
     return sum(SCORES[verdict] * chance for verdict, chance in chances) / total if total else None
 
