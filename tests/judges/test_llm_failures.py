@@ -66,7 +66,19 @@ FAILURES = {
     "500": (raw(500), "", None),
     "504": (raw(504), "", None),
     "another 400": (error(400, "json_validate_failed"), "", FREE),
-    "no schema": (error(400, None, "json_schema is not offered"), "final unseen", FREE),
+    "unsupported": (error(400, "unsupported_value"), "final unseen", FREE),
+    "400, not to be retried": (raw(400, X_Should_Retry="false"), "refused", FREE),
+    "429, not to be retried": (raw(429, X_Should_Retry="false"), "final unseen", FREE),
+    "500, not to be retried": (raw(500, X_Should_Retry="false"), "final", None),
+    "404, to be retried": (raw(404, X_Should_Retry="true"), "unseen", FREE),
+    "a long wait": (raw(429, Retry_After=121), "final unseen", FREE),
+    "no credit": (error(400, "credit_balance_exhausted"), "final unseen", FREE),
+    "usage limit": (error(429, None, "You have reached your API usage limits."), "final unseen", FREE),
+    "daily quota": (
+        error(429, details=[{"quotaId": "RequestsPerDay", "retryDelay": "7s"}]),
+        "final unseen",
+        FREE,
+    ),
     "bad key": (raw(401), "final unseen", FREE),
     "bad key as 400": (error(400, 400, "API key not valid."), "final unseen", FREE),
     "forbidden": (raw(403), "final unseen", FREE),
@@ -86,6 +98,33 @@ def test_a_failure_is_the_same_for_a_verdict_and_an_answer(server, llm, reply, e
     server.respond = reply
     for failed in failure(llm), failure(llm.answering().perform, ("q",)):
         assert (kind(failed), failed.usage) == (expected, usage)
+
+
+@pytest.mark.parametrize(
+    ("reply", "seconds"),
+    [
+        (raw(429, Retry_After_Ms=1500, Retry_After=2), 1.5),
+        (raw(429, Retry_After_Ms="soon", Retry_After=120), 120),
+        (raw(429, "Try again in 9s", Retry_After=2), 2),
+        (error(429, details=[{"retryDelay": "7s"}]), 7),
+        (error(429, None, "Please try again in 7.5s."), 7.5),
+        (error(429, None, "Please try again in 1m26.4s."), 86.4),
+        (error(200, 429, "Please try again in 20ms."), 0.02),
+        (error(429, None, "Please retry after 6 seconds."), 6),
+    ],
+)
+def test_a_pause_is_as_long_as_the_server_asks(server, llm, reply, seconds):
+    server.respond = reply
+    failed = failure(llm)
+    assert (kind(failed), failed.retry_after) == ("unseen", pytest.approx(seconds))
+    assert str(failed).startswith("Rate limited")
+
+
+def test_a_long_wait_stops_the_run_and_says_when_to_come_back(server, llm):
+    server.respond = raw(429, Retry_After=3600)
+    with pytest.raises(tourney.JudgeError, match=r"60 minutes. Run again after \d\d:\d\d"):
+        winner(["a", "bb"], llm, concurrency=1)
+    assert len(server.calls) == 1
 
 
 def test_a_call_that_never_left_is_unseen(server, llm):

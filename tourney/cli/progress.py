@@ -1,14 +1,16 @@
-"""Progress on stderr: a bar in a terminal, and elsewhere a line for each long wait."""
+"""Progress on stderr: a line for each long wait, and in a terminal a bar."""
 
 import asyncio
 import math
 import sys
+import time
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from tourney.api.tournament import Tournament
 from tourney.cli.terminal import complain
+from tourney.core.events import CallFailed
 from tourney.results.snapshot import Snapshot
 from tourney.text import counted, printable
 
@@ -34,11 +36,29 @@ def describe(now: Snapshot) -> str:
     return ", ".join(parts)
 
 
+class _Waits:
+    """Announces each long wait with its cause. Calls that wait together get one line."""
+
+    def __init__(self) -> None:
+        self._seen = 0
+        self._announced_until = -math.inf
+
+    def report(self, now: Snapshot) -> None:
+        notices, self._seen = now.log.notices[self._seen : now.notice_count], now.notice_count
+        clock = time.monotonic()
+        for notice in notices:
+            if not (isinstance(notice, CallFailed) and notice.wait):
+                continue
+            if clock + notice.wait >= max(clock, self._announced_until) + LONG_WAIT_SECONDS:
+                self._announced_until = clock + notice.wait
+                complain(f"Waiting {math.ceil(notice.wait):,} s. {notice.cause}")
+
+
 async def _report_waits(tournament: Tournament) -> None:
+    waits = _Waits()
     while True:
-        if (waiting := tournament.snapshot().waiting) >= LONG_WAIT_SECONDS:
-            complain(f"The judge asked for a pause. Waiting {math.ceil(waiting):,} s.")
-        await asyncio.sleep(waiting + REDRAW_SECONDS)
+        waits.report(tournament.snapshot())
+        await asyncio.sleep(REDRAW_SECONDS)
 
 
 async def _draw_bar(tournament: Tournament) -> None:
@@ -52,10 +72,12 @@ async def _draw_bar(tournament: Tournament) -> None:
         auto_refresh=False,
         redirect_stdout=False,
     )
-    with progress:
+    waits = _Waits()
+    with progress:  # which prints what goes to stderr above the bar
         bar = progress.add_task("", total=1, detail="")
         while True:
             now = tournament.snapshot()
+            waits.report(now)
             if now.claims:
                 done, total = now.cleared, now.claims
             else:

@@ -116,7 +116,9 @@ class Status(Widget):
     def _judge(self, now: Snapshot) -> Content:
         if now.failures != self._failures:
             self._failures = now.failures
-            causes = (notice.cause for notice in reversed(now.notices) if isinstance(notice, CallFailed))
+            failed = (notice for notice in reversed(now.notices) if isinstance(notice, CallFailed))
+            # During a pause, a later failure with a shorter wait is not its cause.
+            causes = (notice.cause for notice in failed if (notice.wait or 0) >= now.waiting - 1e-6)
             self._cause = printable(next(causes, ""))
         judge, rate = now.judge, now.judge.first_seat_rate
         facts = [counted(now.failures, "failure")]
