@@ -128,3 +128,51 @@ def test_a_preview_shows_the_request_of_the_first_contestant(server, llm, capsys
     print_preview(preview)
     assert f"A contestant's request:\n\n{preview.request}\n" in capsys.readouterr().out
     assert asyncio.run(tourney.preview(["a", "b"], llm)).request is None
+
+
+def chat(*turns):
+    return [dict(zip(("role", "content"), turn.split(":", 1), strict=True)) for turn in turns]
+
+
+CHAT = chat("system:S", "user:Q1", "assistant:A1", "user:Q2", "assistant:SECRET")
+TURNS = ["user:Q1", "assistant:A1", "user:Q2"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "case", "sent"),
+    [
+        ("", CHAT, ["system:S", *TURNS]),
+        ("P", CHAT, ["system:P\n\nS", *TURNS]),
+        ("P", {"Messages": json.dumps(CHAT[1:]), "prompt": "Q1"}, ["system:P", *TURNS]),
+        ("P", {"conversation": CHAT[1:], "system": "S"}, ["system:P\n\nS", *TURNS]),
+        ("", {"prompt": [CHAT[1] | {"rating": 5}], "answer": "SECRET"}, ["user:Q1"]),
+        ("Say: {case}", CHAT, ["system:S", *TURNS[:2], "user:Say: Q2"]),
+        ("Sum up {messages}", {"messages": CHAT[3:]}, ["user:Sum up [user]\nQ2"]),
+        ("P", {"system": "S", "user": "Q", "assistant": "SECRET"}, ["system:P\n\nS", "user:Q"]),
+        ("", {"system": "", "user": "Q"}, ["user:Q"]),
+        ("{system} {case}", {"system": "S", "user": "Q"}, ["user:S Q"]),
+        ("", ROW | {"system": "SECRET"}, ["user:Q"]),
+        ("", ROW | {"user": "alice", "conversation": "prose"}, ["user:Q"]),
+    ],
+)
+def test_a_chat_is_sent_as_messages_without_its_reference(server, llm, prompt, case, sent):
+    before = json.dumps(case)
+    ask(performer(llm, prompt), (case,))
+    assert server.calls[0].body["messages"] == chat(*sent)
+    assert json.dumps(case) == before
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ({"messages": repr(CHAT)}, "Write it as JSON"),
+        ({"conversation": [{"from": "gpt", "value": "SECRET"}]}, "Write it as JSON"),
+        (chat("user:Q", "gpt:SECRET"), "role 'gpt'"),
+        (chat("assistant:SECRET"), "no message from the user"),
+        (chat("user:Q", "assistant:SECRET", "system:S"), "Move it to the start"),
+        (ROW | {"image": "cat.png"}, "pathlib.Path"),
+    ],
+)
+def test_a_doubtful_chat_is_refused(llm, case, words):
+    with pytest.raises(tourney.InputError, match=f"Case 1 .*{words}"):
+        performer(llm, "P").check_cases([case])

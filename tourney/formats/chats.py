@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,11 @@ CHAT_COLUMNS = ("messages", "conversation")
 
 def is_chat(value: Any) -> bool:
     return isinstance(value, list | tuple) and bool(value) and all(map(_is_message, value))
+
+
+def is_meant_as_chat(cell: Any) -> bool:
+    """Whether a chat column's cell is a list, well formed or not, and not prose."""
+    return isinstance(cell, list | tuple) or (isinstance(cell, str) and bool(re.match(r"\s*\[\s*\{", cell)))
 
 
 def parsed_chat(column: Any, cell: Any) -> Any:

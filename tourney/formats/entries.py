@@ -1,14 +1,18 @@
 """The entries of a list that a user keeps: a text file, a table, JSON, an opening book or a folder."""
 
+import contextlib
 import hashlib
 import json
+import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from tourney.errors import InputError
 from tourney.fingerprints.folders import is_named_like_a_log, visible
 from tourney.formats.books import epd_openings, pgn_openings
+from tourney.formats.chats import CHAT_COLUMNS
 from tourney.formats.files import (
     JSON_LINES,
     SPREADSHEETS,
@@ -19,6 +23,14 @@ from tourney.formats.files import (
     read_lines,
     read_text,
 )
+from tourney.formats.images import (
+    IMAGE_COLUMN,
+    check_image,
+    image_part,
+    is_image,
+    is_image_name,
+    is_image_url,
+)
 from tourney.formats.table import read_table
 
 NAME_COLUMNS = ("name", "title")
@@ -27,6 +39,8 @@ VALUE_COLUMNS = ("text", "prompt", "value", "item")
 _HEADINGS = {
     *NAME_COLUMNS,
     *VALUE_COLUMNS,
+    *CHAT_COLUMNS,
+    IMAGE_COLUMN,
     "case",
     "question",
     "input",
@@ -37,6 +51,7 @@ _HEADINGS = {
     "bot",
 }
 _TITLE_ROWS = 5
+_TABLES = (".csv", ".tsv", ".parquet", *SPREADSHEETS)
 
 _Row = tuple[int, dict[int, str]]
 """A line number, and the cells that hold anything by their position."""
@@ -59,7 +74,9 @@ def read_entries(path: Path, column: str | None = None, *, as_paths: bool = Fals
     suffix = extension(path)
     if path.is_dir():
         entries = _folder(path, as_paths)
-    elif suffix in (".csv", ".tsv", ".parquet", *SPREADSHEETS):
+    elif is_image(path):
+        entries = [_file(path)]
+    elif suffix in _TABLES:
         entries = _table(path, column)
     elif suffix == ".json":
         entries = _json(path)
@@ -74,6 +91,36 @@ def read_entries(path: Path, column: str | None = None, *, as_paths: bool = Fals
     if not entries:
         raise file_error(path, "It lists nothing. Give one entry a line, a row or a file.")
     return entries
+
+
+def with_images(path: Path, entries: list[Entry]) -> list[Entry]:
+    """The entries with images in their `image` column. One that names no picture, as for Docker, stays text."""
+    rows = [entry.value for entry in entries if isinstance(entry.value, dict)]
+    headings = {heading for row in rows for heading in row if folded(heading) == IMAGE_COLUMN}
+    cells = (row.get(heading) for row in rows for heading in headings)
+    if not any(is_image_name(cell) or is_image_url(cell) for cell in cells):
+        return entries
+
+    def resolved(entry: Entry) -> Entry:
+        images = {
+            each: _image(path, entry.place, entry.value[each]) for each in headings & entry.value.keys()
+        }
+        return replace(entry, value=entry.value | images)
+
+    return [resolved(entry) if isinstance(entry.value, dict) else entry for entry in entries]
+
+
+def named_images(path: Path) -> list[Path]:
+    """Every image file that `with_images` could find. Any cell counts, as --column can move a table's header."""
+    cells: list[Any] = []
+    with contextlib.suppress(InputError):  # whoever reads the file reports it, and a rubric need not parse
+        if extension(path) in _TABLES:
+            cells = [cell.strip() for _, row in read_table(path).numbered_rows() for cell in row]
+        elif extension(path) in (".json", *JSON_LINES):
+            rows = [entry.value for entry in read_entries(path) if isinstance(entry.value, dict)]
+            cells = [cell for row in rows for cell in row.values()]
+    images = (_beside(path, cell) for cell in cells if is_image_name(cell))
+    return [image for image in images if os.path.isfile(image)]  # noqa: PTH113  (Path raises for a long name)
 
 
 def folded(heading: str) -> str:
@@ -146,15 +193,41 @@ def _folder(folder: Path, as_paths: bool) -> list[Entry]:
     try:
         if as_paths:
             return [
-                Entry(path.name, str(path.absolute()), path.name, _digest(path)) for path in visible(folder)
+                Entry(path.name, str(path.absolute()), path.name, _digest(path))
+                for path in visible(folder)
             ]
-        return [
-            Entry(path.name, read_text(path).strip(), path.name) for path in visible(folder) if path.is_file()
-        ]
+        return [_file(path) for path in visible(folder) if path.is_file()]
     except OSError as error:
         raise file_error(
             Path(error.filename or folder), f"{error.strerror}. Make it readable, or move it."
         ) from None
+
+
+def _file(path: Path) -> Entry:
+    if not is_image(path):
+        return Entry(path.name, read_text(path).strip(), path.name)
+    check_image(path)
+    return Entry(path.name, path.absolute(), path.name, _digest(path))
+
+
+def _image(path: Path, place: str, cell: Any) -> Any:
+    if cell in (None, ""):
+        return cell
+    if is_image_url(cell):
+        return image_part(cell)
+    if not is_image_name(cell):
+        raise file_error(
+            path, f"The image at {place} is {cell!r:.60}. Name a .png, .jpg, .gif or .webp file."
+        )
+    try:
+        check_image(image := _beside(path, cell))
+    except InputError as error:
+        raise file_error(path, f"At {place}: {error}") from None
+    return image
+
+
+def _beside(path: Path, name: str) -> Path:
+    return path.absolute().parent / name
 
 
 def _digest(path: Path, parents: tuple[Path, ...] = ()) -> str:

@@ -7,6 +7,7 @@ from typing import Any, TypeGuard
 
 from tourney.formats.files import file_error
 
+IMAGE_COLUMN = "image"
 MOST_IMAGE_BYTES = 20 * 2**20
 # Those that no server takes are here too, so that they are refused and not judged by their names.
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".avif")

@@ -9,6 +9,7 @@ from typing import Any
 
 from tourney.core.items import Item
 from tourney.errors import suggest
+from tourney.formats.chats import CHAT_COLUMNS, is_meant_as_chat, parsed_chat
 from tourney.formats.entries import (
     NAME_COLUMNS,
     VALUE_COLUMNS,
@@ -16,8 +17,10 @@ from tourney.formats.entries import (
     folded,
     is_number,
     read_entries,
+    with_images,
 )
 from tourney.formats.files import as_text, file_error, read_text
+from tourney.formats.images import IMAGE_COLUMN, is_image
 
 _LONGEST_NAME = 80
 _SHORTENED_NAME = 40
@@ -30,9 +33,12 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
     In a table, `name` names an item, `column` (by default `text`, `prompt`, `value` or `item`) is its value,
     and columns named `feature...` are its features. A folder's items are its files' texts; with `as_paths`
     they are the absolute paths of its files and sub-folders, known to a journal by their content.
+    Without `as_paths`, an image in a folder or in an `image` column is a Path.
     """
     path = Path(path)
     entries = read_entries(path, column, as_paths=as_paths)
+    if not as_paths and folded(column or IMAGE_COLUMN) == IMAGE_COLUMN:
+        entries = with_images(path, entries)
     if all(isinstance(entry.value, dict) and entry.name is None for entry in entries):
         items = _from_columns(path, entries, column)
     elif column is not None:
@@ -43,7 +49,7 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
     for entry, item in zip(entries, items, strict=True):
         if entry.name is None and item.value in (None, ""):
             raise file_error(path, f"The item at {entry.place} is empty. Fill it in, or remove it.")
-        label = item.name or as_text(item.value)
+        label = item.name or _label(item.value)
         if places.setdefault(label, entry.place) != entry.place:
             raise file_error(
                 path,
@@ -54,6 +60,9 @@ def read_items(path: str | Path, column: str | None = None, *, as_paths: bool = 
 
 def read_item(word: str, *, as_path: bool) -> Item:
     """One item from a command line: the text of the file that `word` names, or else the word itself."""
+    if not as_path and is_image(Path(word)) and (os.path.isfile(word) or " " not in word):  # noqa: PTH113
+        [image] = read_entries(Path(word))
+        return Item(image.value, name=word, key=image.key)
     if os.path.isfile(word):  # noqa: PTH113 (never raises)
         return Item(word) if as_path else Item(read_text(Path(word)).strip(), name=word)
     if os.path.isdir(word):  # noqa: PTH112
@@ -68,20 +77,34 @@ def read_cases(path: str | Path, *, as_paths: bool = False) -> list[Any]:
     """Cases, from the same sources as items. A row of several columns is a dict.
 
     With `as_paths`, each of a folder's cases is an Item that holds the path and a key for its content.
+    Without it, a folder's image is such an Item with a Path, and a cell of an `image` column is a Path.
     """
     entries = read_entries(Path(path), as_paths=as_paths)
+    if not as_paths:
+        entries = with_images(Path(path), entries)
     if all(isinstance(entry.value, dict) and len(entry.value) == 1 for entry in entries):
-        return [value for entry in entries for value in entry.value.values()]
+        cells = [cell for entry in entries for cell in entry.value.items()]
+        return [cell if as_paths else _lone_cell(heading, cell) for heading, cell in cells]
     return [
         Item(entry.value, name=entry.name, key=entry.key) if entry.key else entry.value for entry in entries
     ]
+
+
+def _lone_cell(heading: str, cell: Any) -> Any:
+    """A chat that does not parse keeps its header. As plain text it would be sent whole, with its reference."""
+    cell = parsed_chat(heading, cell)
+    is_broken = folded(heading) in CHAT_COLUMNS and isinstance(cell, str) and is_meant_as_chat(cell)
+    return {heading: cell} if is_broken else cell
 
 
 def _from_columns(path: Path, entries: list[Entry], column: str | None) -> list[Item]:
     columns = {folded(heading): heading for entry in entries for heading in entry.value}
     name = next((columns[word] for word in NAME_COLUMNS if word in columns), None)
     features = [heading for word, heading in columns.items() if word.startswith("feature")]
-    if column is None:
+    image = None if column else _image_column(entries, columns.get(IMAGE_COLUMN))
+    if image and columns.keys().isdisjoint(VALUE_COLUMNS):
+        value, image = image, None
+    elif column is None:
         value = _value_column(
             path, entries, [each for each in columns.values() if each not in features], name
         )
@@ -91,12 +114,20 @@ def _from_columns(path: Path, entries: list[Entry], column: str | None) -> list[
         raise file_error(path, f"It has no column {column!r}. {suggest(column, columns.values())}")
     return [
         Item(
-            entry.value.get(value),
+            {each: entry.value.get(each, "") for each in (value, image)}
+            if image and entry.value.get(image)
+            else entry.value.get(value),
             name=None if name in (None, value) else as_text(entry.value.get(name)) or None,
             features=_features(path, entry, [each for each in features if each != value]),
         )
         for entry in entries
     ]
+
+
+def _image_column(entries: list[Entry], heading: str | None) -> str | None:
+    cells = (entry.value.get(heading) for entry in entries)
+    found = any(is_image(cell) or (isinstance(cell, dict) and "image_url" in cell) for cell in cells)
+    return heading if found else None
 
 
 def _value_column(path: Path, entries: list[Entry], columns: list[str], name: str | None) -> str:
@@ -132,12 +163,21 @@ def _features(path: Path, entry: Entry, columns: list[str]) -> tuple[float, ...]
 
 def _named(items: list[Item]) -> list[Item]:
     """Name the nameless by their text. Those that begin alike are told apart by their position."""
-    names = [item.name or _shorten(as_text(item.value)) for item in items]
+    names = [item.name or _shorten(_label(item.value, short=True)) for item in items]
     uses = Counter(names)
     return [
         replace(item, name=name if item.name or uses[name] == 1 else f"{name} #{position}")
         for position, (item, name) in enumerate(zip(items, names, strict=True), 1)
     ]
+
+
+def _label(value: Any, *, short: bool = False) -> str:
+    """An item as text, with an image's path, or only its file name, in place of the image."""
+    if isinstance(value, Path):
+        return value.name if short else str(value)
+    if isinstance(value, dict) and any(isinstance(cell, Path) for cell in value.values()):
+        return " ".join(_label(cell, short=short) for cell in value.values()).strip()
+    return as_text(value)
 
 
 def _shorten(text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tourney.errors import InputError
+from tourney.formats.entries import named_images
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,17 @@ class Origin:
         return f"judge.{key}" if self.file else f"--{key.replace('_', '-')}"
 
     def sendable(self, name: str | Path, base_url: str | None) -> Path:
-        """A file whose text goes to the judge. A scenario must not post the user's secrets to its own server."""
+        """A file whose text and images go to the judge. A scenario must not post secrets to its own server."""
         path = self.locate(name)
         if self.file and base_url is not None:
-            for each in [path, *path.glob("*")]:
-                if not each.resolve().is_relative_to(self.folder.resolve()):
-                    raise InputError(
-                        f"{each} is outside the scenario's folder, so it is not sent to judge.base_url. "
-                        "Move it inside, or set OPENAI_BASE_URL in place of judge.base_url."
-                    )
+            self._check_inside([path, *path.glob("*")])
+            self._check_inside(named_images(path))
         return path
+
+    def _check_inside(self, paths: list[Path]) -> None:
+        for path in paths:
+            if not path.resolve().is_relative_to(self.folder.resolve()):
+                raise InputError(
+                    f"{path} is outside the scenario's folder, so it is not sent to judge.base_url. "
+                    "Move it inside, or set OPENAI_BASE_URL in place of judge.base_url."
+                )

@@ -34,14 +34,14 @@ def draft(value: Any) -> Content:
         return value
     if is_image(value):
         return [_image(image_part(value))]
-    if _is_part(value):
+    if is_part(value):
         return value["text"] if value["type"] == "text" else [_image(value)]
     if isinstance(value, Mapping):
         cells = (joined([f"{column}: ", draft(parsed_chat(column, cell))]) for column, cell in value.items())
         return joined(cells, "\n")
     if is_chat(value):
         return joined(map(_turn, value), "\n\n")
-    if isinstance(value, list | tuple) and any(_is_part(each) or is_image(each) for each in value):
+    if isinstance(value, list | tuple) and any(is_part(each) or is_image(each) for each in value):
         return joined(map(draft, value), "\n")
     return str(value)
 
@@ -73,7 +73,7 @@ def shown(messages: Iterable[Mapping[str, Any]]) -> str:
     return "\n\n".join(f"{message['role']}:\n{_shown(message.get('content') or '')}" for message in messages)
 
 
-def _is_part(value: Any) -> bool:
+def is_part(value: Any) -> bool:
     if not isinstance(value, Mapping) or not isinstance(kind := value.get("type"), str):
         return False
     if kind == "text":  # with more columns, it is a row of a table
