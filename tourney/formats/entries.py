@@ -193,8 +193,7 @@ def _folder(folder: Path, as_paths: bool) -> list[Entry]:
     try:
         if as_paths:
             return [
-                Entry(path.name, str(path.absolute()), path.name, _digest(path))
-                for path in visible(folder)
+                Entry(path.name, str(path.absolute()), path.name, _digest(path)) for path in visible(folder)
             ]
         return [_file(path) for path in visible(folder) if path.is_file()]
     except OSError as error:
