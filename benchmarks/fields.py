@@ -166,4 +166,19 @@ def certified(scale):
         row(f"{name}, {n} × {cases:,}", f"{n * (n - 1) * cases:,}", f"{calls:,.0f}", f"{wrong:.1%}", one_seat)
 
 
-PARTS = [certified, budget]
+async def ranking_calls(seed, concurrency):
+    judge = judge_of(real_fields()["vicuna80, GPT-4"])
+    settings = {"cases": range(80), "deterministic": True, "concurrency": concurrency, "seed": seed}
+    result = await tourney.rank(range(5), judge, epsilon=0.1, **settings)
+    return result.duels, result.duels < 320, result.certified
+
+
+def ranking(scale):
+    """Calls for a certified ranking of vicuna80 by GPT-4's verdicts, at the default ε of --outputs."""
+    header("Concurrency", "Mean calls", "Under 320", "Certified")
+    for concurrency in (1, 4) if DATA.is_dir() else ():
+        calls, few, certified = repeat(ranking_calls, 200 * scale, concurrency).mean(axis=0)
+        row(concurrency, f"{calls:.0f}", f"{few:.0%}", f"{certified:.0%}")
+
+
+PARTS = [ranking, certified, budget]
