@@ -13,9 +13,11 @@ class Status(enum.StrEnum):
     """Set aside: every try failed, while the judge answered other questions."""
     REFUSED = "refused"
     """Set aside: the judge or an item said that it will never answer this question."""
+    MISSING = "missing"
+    """Set aside without a call: an item has no output for the case."""
 
 
-PENDING, ANSWERED, SKIPPED, FAILED, REFUSED = Status
+PENDING, ANSWERED, SKIPPED, FAILED, REFUSED, MISSING = Status
 
 IDENTICAL = "The two entries are identical, so the judge was not asked."
 """The reason of a tie that took no call."""
@@ -41,6 +43,8 @@ class Duel:
     drops: int = 0
     """Calls that may have seen the duel and gave no verdict. They may depend on who was winning."""
     cost: float = 0.0
+    entries: tuple[str, str] | None = None
+    """Digests of the two outputs in their seats, if a journal is to find the verdict by them."""
 
     @property
     def side(self) -> int:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tourney.core.duel import ANSWERED, IDENTICAL, REFUSED, Duel
+from tourney.core.duel import ANSWERED, IDENTICAL, MISSING, REFUSED, Duel
 from tourney.engine.repeats import RepeatDetector
 from tourney.engine.seats import SeatEffect
 from tourney.results.record import Job
@@ -54,6 +54,7 @@ class AnswerCache:
         self.per_pair = self.seats * max(len(job.cases), 1)
         self._pairs: dict[tuple[int, int], Pair] = {}
         self._misses = 0
+        self._item_misses: Counter[int] = Counter()
         self._question_misses: Counter[tuple[int, int, int]] = Counter()
         self._played: set[int] = set()
         self._closed_items: set[int] = set()
@@ -165,17 +166,22 @@ class AnswerCache:
     def _miss(self, pair: Pair, number: int, duel: Duel) -> None:
         question = pair.low, pair.high, number
         if number not in pair.scores and not self._is_lost(pair, number):
-            final = self.deterministic or duel.status is REFUSED
+            final = self.deterministic or duel.status in (REFUSED, MISSING)
             self._question_misses[question] += _MISSES_OF_A_QUESTION if final else 1
             if self._question_misses[question] >= _MISSES_OF_A_QUESTION:
                 pair.asked.add(number)
                 pair.lost += 1
+        self.missed.update((pair.low, pair.high))
+        if duel.status is not MISSING:  # which costs nothing, and says nothing of the next question
+            self._extend_streaks(pair)
+        self.remembers |= bool(pair.lost or pair.closed or self._closed or self._closed_items)
+
+    def _extend_streaks(self, pair: Pair) -> None:
         pair.misses += 1
         self._misses += 1
         pair.closed |= pair.misses >= _MISSES_OF_A_PAIR
         self._closed |= self._misses >= _MISSES_OF_THE_JUDGE
         for item in (pair.low, pair.high):
-            self.missed[item] += 1
-            if self.missed[item] >= _MISSES_OF_AN_ITEM and item not in self._played:
+            self._item_misses[item] += 1
+            if self._item_misses[item] >= _MISSES_OF_AN_ITEM and item not in self._played:
                 self._closed_items.add(item)
-        self.remembers |= bool(pair.lost or pair.closed or self._closed or self._closed_items)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney.core.items import Item
-from tourney.core.judge import Answer, CallError, Performer
+from tourney.engine.written import Written
 from tourney.errors import InputError, suggest
 from tourney.fingerprints.folders import visible
 from tourney.formats.files import JSON_LINES, extension, file_error, read_json, read_json_lines
@@ -238,11 +238,10 @@ class Outputs:
         )
 
 
-class Lookup(Performer):
+class Lookup(Written):
     """One system, whose answer to a case is already written."""
 
     identity = "outputs"
-    priced = True
 
     def __init__(self, table: Outputs, outputs: dict[str, str | None]) -> None:
         self._table, self._outputs = table, outputs
@@ -251,11 +250,6 @@ class Lookup(Performer):
 
     def output(self, case: Any) -> str | None:
         return self._outputs.get(self._table.key(case) or "")
-
-    async def __call__(self, case: tuple[Any, ...]) -> Answer:
-        if (output := self.output(*case)) is None:
-            raise CallError("the table has no output for this case", refused=True)
-        return Answer(output)
 
     def check_cases(self, cases: Sequence[Any]) -> None:
         self._table.check(cases)

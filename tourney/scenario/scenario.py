@@ -148,6 +148,8 @@ def assemble(
         journal = origin.locate(document.journal) if isinstance(document.journal, str) else document.journal
     if journal is True or (journal is None and judge):
         journal = _default_journal(source, judge, keywords["judge_id"], origin)
+        if "perform" in options and not (keywords["judge_id"] or journal.exists()):
+            journal = default_journal(source, "any judge of generated outputs")  # so that they are paid once
     return Scenario(
         path=origin.file,
         title=(origin.file or source.absolute()).stem,

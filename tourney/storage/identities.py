@@ -51,11 +51,15 @@ class Identities:
         old_runs = journal.query("SELECT items, cases FROM runs WHERE version = ?", [FORMAT_1_RELEASE])
         self._of_format_1 = {key for run in old_runs for keys in run for key in json.loads(keys)}
 
-    def judge(self, source: Source, tracked: Tracked, judge_id: str | None, fresh: bool) -> str:
-        """Refuses a judge other than those whose answers the journal holds, unless it is to start `fresh`."""
+    def judge(
+        self, source: Source, tracked: Tracked, judge_id: str | None, fresh: bool, *, shared: bool
+    ) -> str:
+        """Refuses a judge other than those whose answers the journal holds, unless it is `fresh` or `shared`."""
         name, label = source.name, digest(judge_id) if judge_id else None
         known = None if fresh else self._same_judge(source, tracked, judge_id)
         if known is None:
+            if not (fresh or shared):
+                self._refuse_a_change(tracked, judge_id)
             return self._store(self._new_key("judge"), "judge", judge_id or name, label, tracked)
         self.adopted = known.parts is None
         self.overlooked = [] if self.adopted else known.differences(tracked)
@@ -98,9 +102,10 @@ class Identities:
                 if not known.differences(tracked)
                 or (known.parts is None and known.label == digest(format_1_name(source)))
             ]
-        if same:
-            return same[0]
-        for known in judges:
+        return same[0] if same else None
+
+    def _refuse_a_change(self, tracked: Tracked, judge_id: str | None) -> None:
+        for known in self._families["judge"]:
             if self._journal.query(
                 "SELECT 1 FROM duels JOIN runs ON run = runs.id WHERE judge = ? AND status = 'answered' LIMIT 1",
                 [known.key],
@@ -112,7 +117,6 @@ class Identities:
                     f"answers, give fresh=True (--fresh). If it is the same judge, keep them with "
                     f"judge_id={known.name!r} (--judge-id)."
                 )
-        return None
 
     def _inherited_key(self, item: Item, cases: Sequence[Any]) -> str | None:
         """Format 1 kept no fingerprints, so the first version of an item that turns up gets its answers."""

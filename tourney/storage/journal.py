@@ -21,6 +21,10 @@ from tourney.storage.tables import APPLICATION_ID, FORMAT, TABLES
 _SYNC_SECONDS = 0.4
 _NETWORK_DRIVE = re.compile("nfs|cifs|smb|afp|afs|9p|ceph|lustre|gpfs|beegfs|dav|vboxsf|virtiofs|drvfs|fuse")
 _STATUSES = {status.value: status for status in Status}
+SAME_VERDICT = (
+    "first_entry = ? AND second_entry = ? AND played_on = ? AND status = 'answered' "
+    "AND run IN (SELECT id FROM runs WHERE judge = ? AND revision = ?)"
+)
 
 
 class Journal:
@@ -109,13 +113,23 @@ class Journal:
                 yield row, run, Duel(*question, repeat, 0, _STATUSES[status], score, *rest)
 
     def undo(self) -> bool:
-        """Forget the latest run's last answer. A person's may have been copied between runs, in either seating."""
+        """Forget the latest run's last answer, and the copies that would be served in its place.
+
+        A person's may have been copied between runs, in either seating.
+        """
         latest = self.query(
-            "SELECT duels.id, first, second, played_on, json_extract(settings, '$.seat_blind'), judge "
+            "SELECT duels.id, first, second, played_on, json_extract(settings, '$.seat_blind'), judge, revision "
             "FROM duels JOIN runs ON run = runs.id WHERE touched = (SELECT max(touched) FROM runs) "
-            "AND status != 'pending' ORDER BY duels.id DESC LIMIT 1"
+            "AND status NOT IN ('pending', 'missing') ORDER BY duels.id DESC LIMIT 1"
         )
-        for row, a, b, case, seat_blind, judge in latest:
+        for row, a, b, case, seat_blind, judge, revision in latest:
+            for x, y in self.query(
+                "SELECT first_entry, second_entry FROM duels WHERE first = ? AND second = ? AND played_on = ? "
+                "AND first_entry IS NOT NULL",
+                (a, b, case),
+            ):
+                for entries in [(x, y), (y, x)][: 1 + bool(seat_blind)]:
+                    self.change(f"DELETE FROM duels WHERE {SAME_VERDICT}", (*entries, case, judge, revision))
             self.change(
                 "DELETE FROM duels WHERE id = ? OR (? AND first IN (?, ?) AND second IN (?, ?) "
                 "AND played_on = ? AND run IN (SELECT id FROM runs WHERE judge = ?))",

@@ -25,7 +25,7 @@ _ASKING = 2
 def watch(job: Job, judge: Judge, roster: Roster, *, functions: bool) -> Watcher:
     """Only code can open a file that an item names. Any other judge is shown the text itself."""
     source = judge.source()
-    is_code = bool(source.command or source.function)
+    is_code = _is_code(source)
     items = []
     for name, item in zip(job.names, () if job.simulated else roster.items, strict=False):
         function = item.performer and item.performer.source().function
@@ -37,6 +37,10 @@ def watch(job: Job, judge: Judge, roster: Roster, *, functions: bool) -> Watcher
     watcher = Watcher(source, items, cases, functions=functions)
     watcher.judge.parts["its kind"] = digest(type(judge).__name__ if is_code else judge.identity)
     return watcher
+
+
+def _is_code(source: Source) -> bool:
+    return bool(source.command or source.function)
 
 
 def open_store(
@@ -65,6 +69,14 @@ def open_store(
     }
     if job.failures_unrelated:
         shape["failures_unrelated"] = True
+    source = judge.source()
+    # Only code changes unnoticed. Any other judge was chosen by name, and may share the outputs.
+    shared = job.performs and not _is_code(source)
+    # A function's output may name a file that it rewrites, and that a judge of code then opens.
+    by_outputs = bool(job.deterministic) and all(
+        item.performer and not (_is_code(source) and _is_code(item.performer.source()))
+        for item in roster.items
+    )
     if write and path.parent == journal_folder():
         with suppress(OSError):  # opening the journal then says what is wrong
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +84,7 @@ def open_store(
     try:
         identities = Identities(journal)
         key = RunKey(
-            identities.judge(judge.source(), watcher.judge, settings["judge_id"], settings["fresh"]),
+            identities.judge(source, watcher.judge, settings["judge_id"], settings["fresh"], shared=shared),
             digest(judge.revision),
             json.loads(json.dumps(shape, default=function_name)),
             identities.items(
@@ -80,7 +92,8 @@ def open_store(
             ),
             identities.items(cases, watcher.cases, "case", ()),
         )
-        store = RunStore(journal, identities, key, job, seed_given=settings["seed"] is not None)
+        seed_given = settings["seed"] is not None
+        store = RunStore(journal, identities, key, job, seed_given=seed_given, by_outputs=by_outputs)
         store.carry_on(job, int(settings["concurrency"] or judge.concurrency))
         journal.begin_writing()
     except BaseException:

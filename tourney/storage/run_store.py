@@ -7,11 +7,12 @@ from typing import Any
 
 from tourney import __version__
 from tourney.core.duel import ANSWERED, PENDING, Duel
-from tourney.core.judge import CallError, Usage
+from tourney.core.judge import Answer, CallError, Question, Usage
 from tourney.results.record import Job, Resumption, RunRecord
 from tourney.storage.documents import dump_job, dump_record
 from tourney.storage.identities import Identities
-from tourney.storage.journal import Journal
+from tourney.storage.journal import SAME_VERDICT, Journal
+from tourney.storage.keys import digest
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,20 @@ class RunStore:
     """Serves a resumed run its own answers, and writes each new one before anything else sees it."""
 
     def __init__(
-        self, journal: Journal, identities: Identities, key: RunKey, job: Job, *, seed_given: bool
+        self,
+        journal: Journal,
+        identities: Identities,
+        key: RunKey,
+        job: Job,
+        *,
+        seed_given: bool,
+        by_outputs: bool,
     ) -> None:
-        """Resume the latest run with this key and seed, or begin one. A proof is resumed whatever its seed."""
+        """Resume the latest run with this key and seed, or begin one. A proof is resumed whatever its seed.
+
+        `by_outputs` says that a verdict depends on the case and the two outputs alone.
+        """
+        self._by_outputs = by_outputs
         self.journal = journal
         self.identities = identities
         self._key = key
@@ -45,7 +57,7 @@ class RunStore:
             "AND seed = coalesce(?, seed) ORDER BY id DESC",
             [*key.columns(), str(job.seed) if seed_given and not job.promise else None],
         )
-        self._run: int = found[0][0] if found else self._begin(job.seed)
+        self._run: int = found[0][0] if found else self._begin(job, seed_given)
         [(stored_seed, history, plans, concurrency)] = journal.query(
             "SELECT seed, history, plans, concurrency FROM runs WHERE id = ?", [self._run]
         )
@@ -93,6 +105,20 @@ class RunStore:
             duel.settle_like(later)
             self.record(duel)
 
+    def verdict(self, duel: Duel, question: Question) -> Answer | None:
+        """What the judge has said of these outputs on this case, whichever items gave them. Sets `duel.entries`."""
+        if not self._by_outputs:
+            return None
+        key, names = self._key, question.names or ("", "")
+        duel.entries = a, b = digest([question.first, names[0]]), digest([question.second, names[1]])
+        for entries in [(a, b), (b, a)][: 1 + key.settings["seat_blind"]]:
+            for score, reason in self.journal.query(
+                f"SELECT score, reason FROM duels WHERE {SAME_VERDICT} ORDER BY id LIMIT 1",
+                (*entries, self._cases[duel.case], key.judge, key.revision),
+            ):
+                return Answer(score if entries == duel.entries else 1 - score, reason)
+        return None
+
     def record(self, duel: Duel, *, durably: bool = False) -> None:
         items, score = self._key.items, duel.score if duel.status is ANSWERED else None
         question = items[duel.first], items[duel.second], self._cases[duel.case], duel.repeat
@@ -104,9 +130,9 @@ class RunStore:
             duel.cost,
         )
         row = self.journal.change(
-            "INSERT INTO duels (run, first, second, played_on, repeat, status, score, reason, drops, cost, time) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (self._run, *question, *outcome, time.time()),
+            "INSERT INTO duels (run, first, second, played_on, repeat, status, score, reason, drops, cost, "
+            "first_entry, second_entry, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (self._run, *question, *outcome, *(duel.entries or (None, None)), time.time()),
         )
         if self._pending_rows or duel.status is PENDING:
             place = duel.first, duel.second, duel.case, duel.repeat
@@ -161,12 +187,33 @@ class RunStore:
             (*dump_record(record), self._run),
         )
 
-    def _begin(self, seed: int) -> int:
+    def _begin(self, job: Job, seed_given: bool) -> int:
+        [(last_duel,)] = self.journal.query("SELECT coalesce(max(id), 0) FROM duels")
+        like = self._like_run(job, seed_given) if self._by_outputs else None
+        seed, *start = like or (str(job.seed), last_duel, "[]", "[]")
         return self.journal.change(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '[]', (SELECT coalesce(max(id), 0) FROM duels), "
-            "'[]', '[]', 0, NULL, NULL, NULL, NULL)",
-            (*self._key.columns(), str(seed), __version__),
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '[]', ?, ?, ?, 0, NULL, NULL, NULL, NULL)",
+            (*self._key.columns(), seed, __version__, *start),
         )
+
+    def _like_run(self, job: Job, seed_given: bool) -> tuple[str, int, str, str] | None:
+        """The seed, history, plans and concurrency of the latest run of which this is an edit.
+
+        From the same start a run asks the same questions, until a verdict differs. That run's verdicts are
+        then no history, and each is served only when its turn comes.
+        """
+        position = {case: at for at, case in enumerate(self._key.cases)}
+        for names, cases, seed, history, plans, concurrency in self.journal.query(
+            "SELECT json_extract(job, '$.names'), cases, seed, history, plans, concurrency FROM runs "
+            "WHERE judge = ? AND revision = ? AND settings = ? AND seed = coalesce(?, seed) "
+            "AND json_array_length(cases) = ? ORDER BY touched DESC",
+            [*self._key.columns()[:3], str(job.seed) if seed_given else None, len(self._key.cases)],
+        ):
+            in_place = all(position.get(case, at) == at for at, case in enumerate(json.loads(cases)))
+            if in_place and json.loads(names or "[]") == list(job.names):
+                affordable = [plan for plan in json.loads(plans) if plan <= job.planned_duels]
+                return seed, history, json.dumps(affordable), concurrency
+        return None
 
     def _load(self, last_of_history: int) -> None:
         key = self._key

@@ -38,15 +38,18 @@ TABLES = (
         second TEXT NOT NULL,
         played_on TEXT NOT NULL,      -- the case, or ''
         repeat INTEGER NOT NULL,
-        status TEXT NOT NULL,         -- pending, answered, skipped, failed or refused
+        status TEXT NOT NULL,         -- pending, answered, skipped, failed, refused or missing
         score REAL,                   -- the first item's share, from 0 to 1, once answered
         reason TEXT NOT NULL,
         drops INTEGER NOT NULL DEFAULT 0,
         cost REAL NOT NULL DEFAULT 0, -- of the call that answered; `charges` has every call
+        first_entry TEXT,             -- digests of the two outputs, if the verdict depends on nothing else
+        second_entry TEXT,
         twin INTEGER,                 -- the repeat that plays the same case from the other seats
         rater TEXT,                   -- who answered, if not the run's judge
         time REAL                     -- of its last change, in seconds since 1970
     )""",
+    "CREATE INDEX verdicts ON duels (first_entry, second_entry, played_on) WHERE first_entry IS NOT NULL",
     """CREATE TABLE outputs (         -- each item's answer to a case
         item TEXT,
         played_on TEXT,

@@ -12,7 +12,7 @@ import anyio
 import numpy as np
 from anyio.abc import TaskGroup
 
-from tourney.core.duel import ANSWERED, FAILED, IDENTICAL, PENDING, REFUSED, SKIPPED, Duel
+from tourney.core.duel import ANSWERED, FAILED, IDENTICAL, MISSING, PENDING, REFUSED, SKIPPED, Duel, Status
 from tourney.core.events import CallFailed
 from tourney.core.items import Roster
 from tourney.core.judge import (
@@ -30,6 +30,7 @@ from tourney.core.judge import (
 from tourney.engine.actors import Actor
 from tourney.engine.calls.limiter import CallLimiter, NotAdmitted
 from tourney.engine.context import RunContext
+from tourney.engine.written import MissingOutput, Written
 from tourney.errors import JournalError, JudgeError, TourneyError
 from tourney.fingerprints import ChangedError, Watcher
 from tourney.storage.run_store import RunStore
@@ -41,7 +42,7 @@ _RETRIES_IN_AN_OUTAGE = 10
 _LONGEST_WAIT = 30.0
 _CONTROLS = 3
 _CONTROLS_AFTER_A_REFUSAL = 8
-_IDENTICAL_CONTROLS = 30  # passed over in search of one that reaches the judge
+_FREE_CONTROLS = 300  # with identical or missing outputs, passed over in search of one that reaches the judge
 _PLAIN = {str, bytes, int, float, bool, type(None), *np.sctypeDict.values()} - {np.void, np.object_}
 
 
@@ -128,7 +129,8 @@ class Dispatcher:
         return self._actors[position]
 
     def _perform(self, performer: Performer, case: int) -> Awaitable[Answer]:
-        return self.limiter.call(performer, tuple(self._cases[case : case + 1]))
+        request = tuple(self._cases[case : case + 1])
+        return performer(request) if isinstance(performer, Written) else self.limiter.call(performer, request)
 
     def _wake(self) -> None:
         if self._idle:
@@ -172,6 +174,8 @@ class Dispatcher:
                 began, number = time.perf_counter(), self._calls + 1
                 try:
                     answer = await self._ask(duel)
+                except MissingOutput:
+                    self._set_aside(duel, MISSING, "the table has no output for this case")
                 except CallError as error:
                     failures += 1
                     await self._recover(duel, error, failures, number)
@@ -194,6 +198,9 @@ class Dispatcher:
             outputs = first.item.perform is not None and second.item.perform is not None
             if (outputs or policy.judge.ties_equals) and _identical(question.first, question.second):
                 return Answer(TIE, IDENTICAL)  # which says nothing of whether the judge works
+            if outputs and self._store and not control and (stored := self._store.verdict(duel, question)):
+                self._answered = duel
+                return stored
             try:
                 answer = await self.limiter.call(policy.judge, question, policy.price)
             except CallError as error:
@@ -240,6 +247,11 @@ class Dispatcher:
         if self._store:
             self._store.record(duel, durably=slow or self._policy.judge.sees_names)
 
+    def _set_aside(self, duel: Duel, status: Status, reason: str) -> None:
+        duel.status, duel.reason = status, reason
+        if self._store:
+            self._store.record(duel, durably=status is not MISSING)
+
     def _check_for_edits(self, duel: Duel) -> None:
         if (written := self._policy.watcher.check(duel.first, duel.second, duel.case)) and self._store:
             self._store.identities.update(written)
@@ -262,11 +274,9 @@ class Dispatcher:
         lasting = error.refused or (failures > retries and not (error.final or error.unseen))
         if lasting and await self._answers_others(duel, error, number, last):
             self._emit(CallFailed(duel.first, duel.second, str(error), None))
-            duel.status, duel.reason = REFUSED if error.refused else FAILED, str(error)
             for item in (duel.first, duel.second):
                 self.actor(item).give_up(duel.case)
-            if self._store:
-                self._store.record(duel, durably=True)
+            self._set_aside(duel, REFUSED if error.refused else FAILED, str(error))
         elif last:
             self._fail(duel, error, failures)
         else:
@@ -283,10 +293,12 @@ class Dispatcher:
         if self._latest_answered > number or (error.refused and self._answered):
             return True
         tries = _CONTROLS_AFTER_A_REFUSAL if error.refused else _CONTROLS if last else 1
-        for control in itertools.islice(self._controls(duel), tries + _IDENTICAL_CONTROLS):
+        for control in itertools.islice(self._controls(duel), tries + _FREE_CONTROLS):
             try:
                 if (await self._ask(control, control=True)).reason != IDENTICAL:
                     return True
+            except MissingOutput:
+                continue
             except CallError:
                 self.failures += 1
                 if not (tries := tries - 1):
