@@ -209,8 +209,10 @@ async def test_performances_and_money_survive_a_resume(journal):
         return Item(factor, perform=lambda case: performed.append((factor, case)) or factor * case)
 
     for cost in (1.0, 2.0):
-        settings = {"cases": [1, 2], "price": 0.1, "budget": Budget(cost=cost), "journal": journal}
-        result = await tourney.winner(map(perform_as, (1, 2, 3)), judge := Seeded(), **settings)
+        settings = {"cases": [1, 2], "price": 0.1, "journal": journal}
+        result = await tourney.winner(
+            map(perform_as, (1, 2, 3)), judge := Seeded(), budget=Budget(99, cost=cost), **settings
+        )
         assert (len(judge.calls), result.cost, result.stopped) == (10, pytest.approx(cost), "budget")
     assert len(performed) == len(set(performed))
 

@@ -15,6 +15,7 @@ from tourney.core.items import Item
 from tourney.engine.written import Written
 from tourney.errors import InputError, suggest
 from tourney.fingerprints.folders import visible
+from tourney.formats.entries import Entry, with_images
 from tourney.formats.files import JSON_LINES, extension, file_error, read_json, read_json_lines
 from tourney.formats.table import exact_rows
 from tourney.storage.keys import digest
@@ -26,7 +27,7 @@ _OUTPUTS = ("output", "answer", "response", "completion", "choices")
 _IDS = ("case_id", "question_id", "prompt_id", "case", "id")
 _QUESTIONS = ("question", "prompt", "instruction", "input", "query")
 # In a table with a column for each system, these are not systems.
-_OF_A_CASE = {*_IDS, *_QUESTIONS, "category", "reference", "expected", "context", "dataset"}
+_OF_A_CASE = {*_IDS, *_QUESTIONS, "category", "reference", "expected", "context", "image", "dataset"}
 _BOOKKEEPING = {"answer_id", "tstamp"}
 
 
@@ -119,6 +120,9 @@ class Outputs:
             for key, cells in self._cells.items()
             if key in keys
         ]
+        if isinstance(source, str | os.PathLike) and Path(source).is_file():
+            entries = [Entry(f"case {number}", row) for number, row in enumerate(rows, 1)]
+            rows = [entry.value for entry in with_images(Path(source), entries)]
         self._several_columns = any(len(row) > 1 for row in rows)
         self.cases: list[Any] = [
             {column: "" if cell is None else cell for column, cell in row.items()}

@@ -53,6 +53,8 @@ def _claim(record: RunRecord) -> str:
     conditions = [] if deterministic else ["independent duels"]
     if sampled:
         conditions = ["that the cases are a random sample of those that matter"]
+    if record.journal.other_proofs and job.performs and deterministic:  # an edit meets the same questions
+        conditions.append("that no output was edited because of an earlier verdict")
     if job.failures_unrelated and (judge.failures or judge.skipped or judge.set_aside):
         conditions.append("that failed calls are unrelated to who was winning")
     if job.seat_blind and not job.by_hand:
