@@ -36,7 +36,7 @@ class Actor:
         self._freed = asyncio.Event()
         self._away_until: float | None = None
         self._mailbox: deque[tuple[int, asyncio.Future[Any]]] = deque()
-        self._outputs: dict[int, Any] = {}
+        self.outputs: dict[int, Any] = {}
         self._failures: dict[int, CallError] = {}
         self._locks: dict[int, anyio.Lock] = {}
 
@@ -53,11 +53,11 @@ class Actor:
         """Ask it to join a duel on this case. The reply is what the judge is to see."""
         self._duels += 1
         reply, item = asyncio.get_running_loop().create_future(), self.item
-        if item.latency or self._away_until is not None or (item.perform and case not in self._outputs):
+        if item.latency or self._away_until is not None or (item.perform and case not in self.outputs):
             self._mailbox.append((case, reply))
             self._tasks.start_soon(self._read_mail)
         else:
-            reply.set_result(self._outputs[case] if item.perform else item.value)
+            reply.set_result(self.outputs[case] if item.perform else item.value)
         return reply
 
     def release(self) -> None:
@@ -93,9 +93,9 @@ class Actor:
         if self.item.performer is None:
             return self.item.value
         async with self._locks.setdefault(case, anyio.Lock()):
-            if case not in self._outputs:
-                self._outputs[case] = await self._output(self.item.performer, case)
-            return self._outputs[case]
+            if case not in self.outputs:
+                self.outputs[case] = await self._output(self.item.performer, case)
+            return self.outputs[case]
 
     async def _output(self, performer: Performer, case: int) -> Any:
         if self._store and (stored := self._store.outputs(self._position, case)):

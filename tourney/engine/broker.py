@@ -108,6 +108,7 @@ class Broker:
             unaffordable=self._dispatcher.limiter.unaffordable,
             unanswered=sorted(run.answers.unanswered),
             journal=self.resumption,
+            entries=self._dispatcher.entries,
             trace=run.trace,
         )
 

@@ -10,6 +10,7 @@ from tourney.core.goals import Goal, Promise
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
 from tourney.core.state import Comparison, Ending, RunState
+from tourney.results.entries import Entries
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ class RunRecord:
     """The items that were asked about, and never got a verdict."""
     journal: Resumption = field(default_factory=Resumption)
     simulation: SimulationFacts = field(default_factory=SimulationFacts)
+    entries: Entries = field(default_factory=Entries, repr=False)
     trace: Mapping[int, Sequence[int]] | None = field(default=None, repr=False)
     """If asked for: the last proposal made at each length of the log."""
     format_1_summary: Sequence[str] = ()

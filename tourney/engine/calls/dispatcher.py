@@ -33,6 +33,7 @@ from tourney.engine.context import RunContext
 from tourney.engine.written import MissingOutput, Written
 from tourney.errors import JournalError, JudgeError, TourneyError
 from tourney.fingerprints import ChangedError, Watcher
+from tourney.results.entries import Entries
 from tourney.storage.run_store import RunStore
 from tourney.text import counted
 
@@ -66,6 +67,9 @@ class Dispatcher:
         self.error: TourneyError | None = None
         self.limiter = CallLimiter(run.ledger, store, policy.timeout, policy.rate)
         self.failures = 0
+        self._values: dict[int, Any] = {}
+        self._outputs: dict[int, dict[int, Any]] = {}
+        self.entries = Entries(self._values, self._outputs, run.job.cases)
         self._store = store
         self._roster = roster
         self._policy = policy
@@ -126,6 +130,10 @@ class Dispatcher:
         if position not in self._actors:
             name, item = self._roster.names[position], self._roster.items[position]
             self._actors[position] = Actor(position, name, item, self._perform, self._store, self._tasks)
+            if item.perform:
+                self._outputs[position] = self._actors[position].outputs
+            else:
+                self._values[position] = item.value
         return self._actors[position]
 
     def _perform(self, performer: Performer, case: int) -> Awaitable[Answer]:
