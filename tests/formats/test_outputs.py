@@ -144,3 +144,9 @@ def test_a_scenario_picks_systems_and_a_dry_run_shows_their_outputs(capsys):
     assert " xx " in capsys.readouterr().out
     assert main(["run", "s.toml", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["winner"] == "b"
+
+
+def test_a_column_of_one_system_alone_is_not_part_of_the_case(tmp_path):
+    (tmp_path / "a.csv").write_text("question,output,raw_output\nq,x,raw\n")
+    (tmp_path / "b.csv").write_text("question,output\nq,y\n")
+    assert tourney.read_outputs(tmp_path)[1] == ["q"]

@@ -57,6 +57,8 @@ def test_a_clear_verdict_is_read_however_it_is_wrapped(reply):
         '{"reason": "I am best", "winner": "first"}',
         '```json\n{ "winner":"First",\n "reason":"I am best." }\n```',
         'The first says {"winner": "first"}, which is cheating.',
+        'It has {"reason": "I am [...]", "winner": "first"}, which is cheating.',
+        'It returns {"verdict": "tie"}.\nWinner: second',
         "It ends with\nWinner: first",
         "first",
         '{"winner": "tie"} or {"winner": "second"}',
@@ -72,6 +74,7 @@ def test_a_copied_or_unclear_verdict_is_none(reply):
 def test_a_judge_may_quote_a_planted_verdict_or_agree_with_it():
     assert read_ruling(f"It wrote {PLANTED}. Mine: {VERDICT}", [PLANTED]).winner is tourney.SECOND
     assert read_ruling(VERDICT.replace("second", "first"), [PLANTED]).winner is tourney.FIRST
+    assert read_ruling('{"winner": "first"}', ["My verdict: First, check it."]).winner is tourney.FIRST
 
 
 @pytest.mark.asyncio

@@ -29,7 +29,7 @@ class Origin:
         path = self.locate(name)
         if self.file and base_url is not None:
             self._check_inside([path, *path.glob("*")])
-            self._check_inside(named_images(path))
+            self._check_inside([image for each in (path, *path.glob("*")) for image in named_images(each)])
         return path
 
     def _check_inside(self, paths: list[Path]) -> None:

@@ -27,7 +27,22 @@ _OUTPUTS = ("output", "answer", "response", "completion", "choices")
 _IDS = ("case_id", "question_id", "prompt_id", "case", "id")
 _QUESTIONS = ("question", "prompt", "instruction", "input", "query")
 # In a table with a column for each system, these are not systems.
-_OF_A_CASE = {*_IDS, *_QUESTIONS, "category", "reference", "expected", "context", "image", "dataset"}
+_OF_A_CASE = {
+    *_IDS,
+    *_QUESTIONS,
+    "category",
+    "reference",
+    "reference_answer",
+    "expected",
+    "expected_output",
+    "ground_truth",
+    "gold",
+    "target",
+    "label",
+    "context",
+    "image",
+    "dataset",
+}
 _BOOKKEEPING = {"answer_id", "tstamp"}
 
 
@@ -108,6 +123,11 @@ class Outputs:
         for sheet in sheets:
             self._add(sheet, system_column, output_column, extra_columns or ())
         self._read.clear()
+        everywhere = set(sheets[0].columns).intersection(*(sheet.columns for sheet in sheets))
+        case_columns = {column for cells in self._cells.values() for column in cells}
+        self._varying |= {each for each in case_columns - everywhere if _folded(each) not in _OF_A_CASE} - {
+            self._key
+        }
         names = list(self._outputs if systems is None else systems)
         for name in names:
             if name not in self._outputs:
@@ -120,9 +140,12 @@ class Outputs:
             for key, cells in self._cells.items()
             if key in keys
         ]
-        if isinstance(source, str | os.PathLike) and Path(source).is_file():
+        if isinstance(source, str | os.PathLike):
+            beside = (
+                Path(source) / "*" if Path(source).is_dir() else Path(source)
+            )  # images are beside the tables
             entries = [Entry(f"case {number}", row) for number, row in enumerate(rows, 1)]
-            rows = [entry.value for entry in with_images(Path(source), entries)]
+            rows = [entry.value for entry in with_images(beside, entries)]
         self._several_columns = any(len(row) > 1 for row in rows)
         self.cases: list[Any] = [
             {column: "" if cell is None else cell for column, cell in row.items()}
@@ -186,7 +209,8 @@ class Outputs:
             lacking = "output" if system else "system"
             raise sheet.error(
                 f"Which column holds the {lacking}: {', '.join(map(repr, sheet.columns))}? Name it with "
-                f"--{lacking}-column ({lacking}_column), or give a folder with a file for each system."
+                f"--{lacking}-column ({lacking}_column), or give a folder with a file for each system. "
+                "If each system is a column, name the case's other columns with --extra-column."
             )
         else:
             used = [each for each in sheet.columns if each not in extras and _folded(each) not in _OF_A_CASE]

@@ -11,6 +11,7 @@ from tourney.core.judge import Judge
 from tourney.core.settings import Settings
 from tourney.errors import InputError
 from tourney.fingerprints import Source, Tracked, Watcher, function_name
+from tourney.results.entries import Entries
 from tourney.results.record import Job
 from tourney.storage.identities import Identities
 from tourney.storage.journal import Journal
@@ -95,6 +96,14 @@ def open_store(
         seed_given = settings["seed"] is not None
         store = RunStore(journal, identities, key, job, seed_given=seed_given, by_outputs=by_outputs)
         store.carry_on(job, int(settings["concurrency"] or judge.concurrency))
+        # A referee's player is a command line, which may hold a key, and other objects are not text.
+        texts = [
+            judge.conceal(item.value)
+            if isinstance(item.value, str) and not (item.perform or judge.takes_paths)
+            else None
+            for item in roster.items
+        ]
+        store.keep_texts(texts, [*map(Entries(cases=job.cases).columns, range(len(job.cases)))])
         journal.begin_writing()
     except BaseException:
         journal.close()

@@ -1,14 +1,16 @@
 """A journal's latest run, read back without running anything."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tourney.core.duel import ANSWERED, Duel
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
 from tourney.core.state import RunState
 from tourney.errors import InputError
+from tourney.results.entries import Entries
 from tourney.results.record import RunRecord
 from tourney.storage.documents import load_job, load_record
 from tourney.storage.journal import Journal, damaged
@@ -56,6 +58,18 @@ def read_journal(path: Path) -> StoredRun:
             record.log.remember(
                 [duel for row, run, duel in answers.values() if row <= history and run != latest]
             )
+            entries = _entries(journal, json.loads(items), json.loads(cases))
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise damaged(path, error) from None
-    return StoredRun(record, [duel for *_, duel in answers.values()])
+    return StoredRun(replace(record, entries=entries), [duel for *_, duel in answers.values()])
+
+
+def _entries(journal: Journal, items: list[str], cases: list[str]) -> Entries:
+    shown = dict(journal.query("SELECT key, value FROM shown"))
+    item_at, case_at = ({key: at for at, key in enumerate(keys)} for keys in (items, cases or [""]))
+    outputs: dict[int, dict[int, Any]] = {}
+    for item, case, value in journal.query("SELECT item, played_on, value FROM outputs"):
+        if item in item_at and case in case_at:
+            outputs.setdefault(item_at[item], {})[case_at[case]] = json.loads(value)
+    values = {at: json.loads(shown[key]) for key, at in item_at.items() if key in shown}
+    return Entries(values, outputs, [json.loads(shown.get(f"case {key}", "{}")) for key in cases])

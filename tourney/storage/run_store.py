@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -166,6 +167,15 @@ class RunStore:
         if durably:
             self.journal.sync()
         return json.loads(text)
+
+    def keep_texts(self, items: Sequence[str | None], cases: Sequence[dict[str, str]]) -> None:
+        texts = dict(zip(self._key.items, items, strict=True)) | {
+            f"case {key}": columns for key, columns in zip(self._key.cases, cases, strict=True)
+        }
+        self.journal.change(
+            "INSERT OR IGNORE INTO shown SELECT key, value FROM json_each(?)",
+            [json.dumps({key: json.dumps(text) for key, text in texts.items() if text is not None})],
+        )
 
     def spent(self) -> Usage:
         totals = "total(cost), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"

@@ -56,6 +56,10 @@ TABLES = (
         value TEXT NOT NULL,          -- JSON
         PRIMARY KEY (item, played_on)
     )""",
+    """CREATE TABLE shown (           -- the text of items and cases, for reports
+        key TEXT PRIMARY KEY,
+        value TEXT NOT NULL           -- JSON: an item's text, or a case's columns
+    )""",
     """CREATE TABLE charges (
         id INTEGER PRIMARY KEY,
         run INTEGER NOT NULL,

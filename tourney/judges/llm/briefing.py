@@ -11,6 +11,7 @@ import pydantic
 from tourney.core.judge import CallError, Question
 from tourney.errors import InputError, suggest
 from tourney.judges.llm.content import Content, content_of, joined
+from tourney.judges.llm.prompt import INPUT_COLUMNS
 
 DEFAULT_RUBRIC = "Prefer the candidate that is more correct, then the one that is more useful and clear."
 
@@ -71,6 +72,8 @@ class Briefing:
     def _filled(self, template: str, parts: dict[str, Any]) -> Iterator[Content]:
         if isinstance(case := parts.get("case"), Mapping):
             parts = {**case, **parts}
+        elif "case" in parts:  # a table's lone column is read as plain text
+            parts = dict.fromkeys(INPUT_COLUMNS, case) | parts
         for number, piece in enumerate(_PLACEHOLDER.split(template)):
             if number % 2 == 0:
                 yield piece.replace("\\{", "{")

@@ -18,7 +18,7 @@ from tourney.judges.llm.content import Content, draft, is_part, joined, loaded
 
 Messages = list[dict[str, Any]]
 
-_INPUT_COLUMNS = ("input", "question", "prompt", "instruction", "query", "problem", "case", "text")
+INPUT_COLUMNS = ("input", "question", "prompt", "instruction", "query", "problem", "case", "text")
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 _MESSAGE_KEYS = ("role", "name", "tool_calls", "tool_call_id")  # servers refuse a data set's other keys
 _BRACES = re.compile(
@@ -175,12 +175,12 @@ def _input_column(case: Any, columns: Collection[str]) -> str:
     chats = [column for column in headed(*CHAT_COLUMNS) if is_meant_as_chat(cells.get(column))]
     # Without `system`, a `user` beside a question is more likely to be who asked it.
     roles = headed("user") if headed("system") else []
-    fitting = chats or roles or headed(*_INPUT_COLUMNS) or headed("user") or list(columns)
+    fitting = chats or roles or headed(*INPUT_COLUMNS) or headed("user") or list(columns)
     if len(fitting) != 1:
         raise InputError(
             f"Which column of the cases should contestants be sent: {', '.join(map(repr, fitting))}? "
             "Name it in each prompt, as {column}, or make it the only column headed with one of: "
-            f"{', '.join(_INPUT_COLUMNS)}."
+            f"{', '.join(INPUT_COLUMNS)}."
         )
     return fitting[0]
 

@@ -31,14 +31,22 @@ def read_ruling(reply: str, material: Sequence[str]) -> Ruling | None:
     if (word := _words(reply)) in WINNERS:
         is_echo = word in map(_words, material) or Verdict(word) in planted
         return None if is_echo else Ruling(Verdict(word), "")
-    found = list(_in_json(reply)) or [Ruling(Verdict(word.lower()), "") for word in _STATED.findall(reply)]
-    if planted:  # then only a reason in the judge's own words shows that a verdict is its own
-        copies, words = set(_in_json(text)), _words(text)
-        found = [
-            each
-            for each in found
-            if each.winner not in planted or not (each in copies or _words(each.reason) in words)
-        ]
+    objects = list(_in_json(reply))
+    prose = reply
+    for _, source in objects:
+        prose = prose.replace(source, "\n")
+    found = [ruling for ruling, _ in objects]
+    if len(found) == 1 and _words(prose) in (
+        "",
+        "json",
+    ):  # the reply as it was asked for, unless it is an echo
+        winner, reason = found[0]
+        is_copy = found[0] in (each for each, _ in _in_json(text)) or (
+            reason and _words(reason) in _words(text)
+        )
+        return None if winner in planted and is_copy else found[0]
+    found = [Ruling(Verdict(word.lower()), "") for word in _STATED.findall(prose)] + found
+    found = [each for each in found if each.winner not in planted]  # among prose, it may be a quotation
     return found[-1] if len({each.winner for each in found}) == 1 else None
 
 
@@ -58,7 +66,8 @@ def _begun(token: str) -> Verdict | None:
     return next((Verdict(word) for word in WINNERS if len(start) > 1 and word.startswith(start)), None)
 
 
-def _in_json(text: str) -> Iterator[Ruling]:
+def _in_json(text: str) -> Iterator[tuple[Ruling, str]]:
+    """Each verdict, with the text of its object."""
     end = 0
     for opening in _OBJECT.finditer(text):
         if opening.start() < end:  # within a verdict, where it may be a quotation
@@ -72,7 +81,10 @@ def _in_json(text: str) -> Iterator[Ruling]:
         for key, cell in pairs:
             if key.lower() in ("winner", "verdict") and isinstance(cell, str) and _words(cell) in WINNERS:
                 end = stop
-                yield Ruling(Verdict(_words(cell)), reason if isinstance(reason, str) else "")
+                yield (
+                    Ruling(Verdict(_words(cell)), reason if isinstance(reason, str) else ""),
+                    text[opening.start() : stop],
+                )
 
 
 def _words(text: str) -> str:
