@@ -147,6 +147,7 @@ def test_a_scenario_picks_systems_and_a_dry_run_shows_their_outputs(capsys):
 
 
 def test_a_column_of_one_system_alone_is_not_part_of_the_case(tmp_path):
-    (tmp_path / "a.csv").write_text("question,output,raw_output\nq,x,raw\n")
-    (tmp_path / "b.csv").write_text("question,output\nq,y\n")
-    assert tourney.read_outputs(tmp_path)[1] == ["q"]
+    (folder := tmp_path / "systems").mkdir()
+    (folder / "a.csv").write_text("question,output,raw_output\nq,x,raw\n")
+    (folder / "b.csv").write_text("question,output\nq,y\n")
+    assert tourney.read_outputs(folder)[1] == ["q"]
