@@ -4,14 +4,14 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from tourney.algorithms import Algorithm
 from tourney.api.choices import choose_algorithm, choose_parameters
 from tourney.core.budget import Budget
 from tourney.core.goals import Compare, goal_named
 from tourney.core.items import Item, Roster, as_item
-from tourney.core.judge import Judge
+from tourney.core.judge import Answer, CallError, Judge, Question
 from tourney.core.settings import SETTINGS, GoalSettings, resolve
 from tourney.engine.broker import Broker, RunSpec
 from tourney.engine.calls.dispatcher import CallPolicy
@@ -47,6 +47,32 @@ class Plan:
     def close(self) -> None:
         if self.store:
             self.store.journal.close()
+
+
+class _Unpriced:
+    """A judge without its listed prices, so that the run's flat `price` is charged in their place."""
+
+    priced = False
+    listed_prices = ""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._judge, name)
+
+    async def __call__(self, question: Question) -> Answer:
+        try:
+            answer = await self._judge(question)
+        except CallError as error:
+            error.usage = error.usage and replace(error.usage, cost=0.0)
+            raise
+        return replace(answer, usage=answer.usage and replace(answer.usage, cost=0.0))
+
+    def price(self, question: Question) -> float:
+        return 0.0
+
+    typical_price = price
 
 
 def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool = True) -> Plan:
@@ -91,8 +117,9 @@ def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool =
     if isinstance(goal, Compare):  # refuse bad bounds before the journal is touched
         goal.bounds(job.parameters.get("require", "no-worse"), settings["epsilon"], job.parameters.get("elo"))
     _check_services(judge, roster, job, settings["price"])
+    flat = judge.listed_prices and settings["price"] is not None
     policy = CallPolicy(
-        judge,
+        cast(Judge, _Unpriced(judge)) if flat else judge,
         watch(job, judge, roster, functions=settings["journal"] is not None),
         int(settings["concurrency"] or judge.concurrency),
         settings["timeout"] or judge.timeout,
@@ -125,14 +152,14 @@ def _check_services(judge: Judge, roster: Roster, job: Job, price: float | None)
     performers = [item.performer for item in roster.items if item.perform and item.performer]
     for performer in performers:
         performer.check_cases(job.cases)
-    if judge.priced and price is not None:
+    if judge.priced and not judge.listed_prices and price is not None:
         raise InputError("This judge has token prices, which a flat `price` would contradict. Give one.")
-    priced = (judge.priced or price is not None) and all(
-        each.priced or each.source().function for each in performers
-    )
-    if job.budget.cost is not None and not priced:
+    unpriced = [] if judge.priced or price is not None else [judge.identity]
+    unpriced += [each.identity for each in performers if not (each.priced or each.source().function)]
+    if job.budget.cost is not None and unpriced:
         raise InputError(
-            "A budget in money needs prices. Give an LLM its input_price and output_price, "
+            f"A budget in money needs prices, and none is known for {', '.join(dict.fromkeys(unpriced))}. "
+            "Give an LLM its input_price and output_price (--input-price, --output-price), "
             "or any other judge the `price` of one call."
         )
 

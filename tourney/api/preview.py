@@ -1,7 +1,11 @@
 """A dry run: the first question and the likely bill, with nothing called and nothing written."""
 
+import bisect
 import math
-from dataclasses import dataclass, replace
+import random
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from statistics import fmean, harmonic_mean
 from typing import Any, Unpack
 
 from tourney.api.estimate import estimate
@@ -11,11 +15,17 @@ from tourney.core.goals import Compare, Winner
 from tourney.core.items import Item, Roster
 from tourney.core.judge import Answer, Judge, Performer, Question
 from tourney.core.settings import GoalSettings, listing_settings
+from tourney.engine.broker import RunSpec
 from tourney.errors import JudgeError
 from tourney.formats.outputs import Lookup
 from tourney.models import BradleyTerry, Constant
 from tourney.reports.gate import reach
+from tourney.results.record import Job
 from tourney.stats.gate import cases_to_settle
+
+_SAMPLES = 64  # questions that are priced
+_ANSWER_TOKENS = 300  # of a contestant's answer that is not written yet
+_TOKEN = "the "
 
 
 @dataclass(frozen=True)
@@ -24,18 +34,40 @@ class Preview:
     """Exactly what the judge would be asked first. None if it would be asked nothing."""
     duels: tuple[int, int]
     cost: tuple[float, float] | None
+    """What the fewest and the most of those duels are likely to cost."""
     seed: int
     notes: list[str]
     request: str | None = None
     """Exactly what a contestant in that question would be sent. None if neither is sent anything."""
+    typical_cost: float | None = None
+    ceiling: float | None = None
+    """The cost of the longest run with every call at its reserve, or the money cap if that is less."""
+    prices: list[str] = field(default_factory=list)
+    """Where each model's prices came from."""
 
     def summary(self) -> list[str]:
         lines = [f"Expect about {_span(*self.duels, ',')} duels."]
-        if self.cost:
+        if self.cost and self.typical_cost is not None and self.ceiling is not None:
+            typical, span = _money(self.typical_cost), " to ".join(dict.fromkeys(map(_money, self.cost)))
             lines.append(
-                f"They would cost about {_span(*self.cost, ',.3g')}, if every reply used its whole limit."
+                f"Typical cost: {typical}{'' if span == typical else f' ({span} for those duels)'}. "
+                f"Ceiling: {_money(self.ceiling)}."
             )
-        return [*lines, *self.notes]
+        return [*lines, *self.prices, *self.notes]
+
+
+@dataclass(frozen=True)
+class _Bill:
+    """What a run's calls cost."""
+
+    verdict: float
+    answers: float
+    """One answer from every contestant."""
+    job: Job
+
+    def total(self, duels: float) -> float:
+        cases = min(max(len(self.job.cases), 1), 2 * duels / self.job.goal.n)  # each is answered only once
+        return self.verdict * duels + self.answers * cases
 
 
 class _Eavesdropper(Judge):
@@ -52,7 +84,6 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
     """What a Tournament with these arguments would ask first, and roughly what it would cost."""
     planned = plan(items, judge, settings, write=False)
     spec, job, roster = planned.spec, planned.spec.job, planned.spec.roster
-    real, performers = spec.policy.judge, [item.performer for item in roster.items if item.performer]
     duels = await _duels(planned, settings.get("algorithm"))
     stand_ins = [
         Item(f"<the answer that {name} gives>" if item.perform else item.value, name=name)
@@ -89,18 +120,23 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
             None, duels if job.simulated else (0, 0), None, job.seed, [] if job.simulated else notes
         )
     question = _with_outputs(listener.heard[0], contestants)
-    each = real.price(question) or settings.get("price") or 0.0
-    work = sum(performer.price(question.case) for performer in performers)
-    low, high = (each * n + work * min(max(len(job.cases), 1), 2 * n / len(roster)) for n in duels)
-    if (cap := job.budget.cost) is not None and cap < high:
-        notes.append(
-            f"At those prices the cap of {cap:g} would end the run near duel {duels[1] * cap / high:,.0f}."
-        )
+    likely, dearest = _bills(spec)
+    low, high = map(likely.total, duels)
+    # Few fields are level throughout, so a run tends to end near the low figure. The weights fit Vicuna80.
+    typical = likely.total(harmonic_mean(duels, weights=(3, 1)))
+    # A proof can outlast its estimate, and then only the limit ends it.
+    longest = _most_duels(job) if planned.algorithm.guarantee and job.budget.duels else duels[1]
+    ceiling = dearest.total(longest)
+    if (cap := job.budget.cost) is not None:
+        if cap < high:
+            last = bisect.bisect(range(duels[1]), cap, key=likely.total)
+            notes.append(f"At those prices the cap of {cap:g} would end the run near duel {last:,}.")
+        typical, ceiling = min(typical, cap), min(ceiling, cap)
     if isinstance(job.goal, Compare) and (margin := reach(job)):
         notes.append(margin)
-    if not all(isinstance(performer, Lookup) for performer in performers):
+    if spec.policy.judge.priced and not all(isinstance(each, Lookup) for _, each in contestants):
         notes.append(
-            "The items' answers are not written yet, so the cost leaves out the judge's reading of them."
+            f"The items' answers are not written yet, and are taken to be {_ANSWER_TOKENS} tokens long."
         )
     requests = (
         performer.describe(question.case)
@@ -109,7 +145,63 @@ async def preview(items: Items, judge: Any = None, **settings: Unpack[GoalSettin
         if value is seat
     )
     request = next(filter(None, requests), None)
-    return Preview(real.describe(question), duels, (low, high) if high else None, job.seed, notes, request)
+    shown = Preview(spec.policy.judge.describe(question), duels, None, job.seed, notes, request)
+    if not ceiling:
+        return replace(shown, prices=_price_sources(spec, "so no cost is estimated"))
+    prices = _price_sources(spec, "so the cost leaves it out")
+    return replace(shown, cost=(low, high), typical_cost=typical, ceiling=ceiling, prices=prices)
+
+
+def _bills(spec: RunSpec) -> tuple[_Bill, _Bill]:
+    """At typical prices and at the highest, from a sample of the pairs and the cases."""
+    job, judge, items = spec.job, spec.policy.judge, spec.roster.items
+    rng = random.Random(0)
+    cases: list[tuple[Any, ...]] = [(case,) for case in rng.sample(job.cases, min(len(job.cases), _SAMPLES))]
+    cases = cases or [()]
+    performers = [item.performer for item in items if item.performer]
+    verdicts, reserves = [], []
+    for draw in range(_SAMPLES):
+        pair, case = rng.sample(items, 2), cases[draw % len(cases)]
+        usual, longest = (_sample_question(pair, case, longest) for longest in (False, True))
+        if usual and longest:
+            verdicts.append(judge.typical_price(usual))
+            reserves.append(judge.price(longest))
+    flat = spec.policy.price
+    answers = fmean(sum(each.typical_price(case) for each in performers) for case in cases)
+    reserved = max(sum(each.price(case) for each in performers) for case in cases)
+    return (
+        _Bill(flat or fmean(verdicts or [0]), answers, job),
+        _Bill(flat or max(reserves, default=0), reserved, job),
+    )
+
+
+def _sample_question(pair: list[Item], case: tuple[Any, ...], longest: bool) -> Question | None:
+    """With filler for an answer that is not written yet. None if a table lacks one of the outputs."""
+    seats = []
+    for item in pair:
+        if isinstance(performer := item.performer, Lookup):
+            if (output := performer.output(*case)) is None:
+                return None
+            seats.append(output)
+        elif performer:
+            limit = performer.max_tokens
+            seats.append(_TOKEN * (limit if longest else min(limit, _ANSWER_TOKENS)))
+        else:
+            seats.append(item.value)
+    return Question(seats[0], seats[1], case, 0)
+
+
+def _price_sources(spec: RunSpec, consequence: str) -> list[str]:
+    judge, lines = spec.policy.judge, []
+    performers = [item.performer for item in spec.roster.items if item.performer]
+    if spec.policy.price:
+        lines.append(f"Price of a verdict: {spec.policy.price:g}, as given.")
+    for each in performers if spec.policy.price else [judge, *performers]:
+        if each.priced and not isinstance(each, Lookup):
+            lines.append(f"Prices of {each.identity}: {each.listed_prices or 'as given'}.")
+        elif each.identity.startswith("llm:"):
+            lines.append(f"No price is known for {each.identity}, {consequence}.")
+    return list(dict.fromkeys(lines))
 
 
 def _with_outputs(question: Question, contestants: list[tuple[Any, Performer]]) -> Question:
@@ -122,12 +214,16 @@ def _with_outputs(question: Question, contestants: list[tuple[Any, Performer]]) 
     return replace(question, first=first, second=second)
 
 
+def _most_duels(job: Job) -> float:
+    n, most = job.goal.n, math.inf if job.budget.duels is None else job.budget.duels
+    if job.deterministic:
+        return min(most, n * (n - 1) * max(len(job.cases), 1) // (1 + job.seat_blind))
+    return most
+
+
 async def _duels(planned: Plan, chosen: Any) -> tuple[int, int]:
     job, algorithm = planned.spec.job, planned.algorithm
-    n = job.goal.n
-    most = math.inf if job.budget.duels is None else job.budget.duels
-    if job.deterministic:
-        most = min(most, n * (n - 1) * max(len(job.cases), 1) // (1 + job.seat_blind))
+    n, most = job.goal.n, _most_duels(job)
     goal: dict[str, Any] = {"goal": job.goal.name, "k": job.goal.k if job.goal.takes_k else None}
     span: tuple[float, ...]
     if isinstance(job.goal, Compare):
@@ -155,6 +251,11 @@ async def _duels(planned: Plan, chosen: Any) -> tuple[int, int]:
         models = Constant(n, 0.8), BradleyTerry([0.0] * n)
         span = tuple([(await Tournament(model, **arguments).run()).duels for model in models])
     return math.ceil(min(*span, most)), math.ceil(min(max(span), most))
+
+
+def _money(amount: float) -> str:
+    """Three significant digits, and never an exponent."""
+    return f"{Decimal(f'{amount:.3g}'):,f}"
 
 
 def _span(low: float, high: float, style: str) -> str:

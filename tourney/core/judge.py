@@ -134,6 +134,8 @@ class Service:
     """All else that can change its answers, such as a rubric. Answers to another revision are not reused."""
     priced = False
     """Whether `price` can be trusted to keep a budget in money."""
+    listed_prices = ""
+    """The prices that were looked up for it, and where. Empty if the user gave them, or it has none."""
 
     def source(self) -> Source:
         """What a journal knows it by, beside its `revision`."""
@@ -184,6 +186,9 @@ class Judge(Service):
 
 class Performer(Service):
     """Gives an item's answer to a case. `case` holds the case, or nothing in a run without cases."""
+
+    max_tokens = 2048
+    """The longest answer that a dry run allows for."""
 
     async def __call__(self, case: tuple[Any, ...]) -> Answer:
         raise NotImplementedError

@@ -12,6 +12,7 @@ import pydantic
 
 from tourney.core.judge import CallError, Usage
 from tourney.errors import InputError
+from tourney.judges.llm.prices import GivenPrices, ListedPrices, look_up
 from tourney.judges.llm.server import Server
 
 Request = dict[str, Any]
@@ -20,8 +21,16 @@ Logprobs = tuple[tuple[str, dict[str, float]], ...]
 # Room for what a server's chat template adds: role marks, and for some models a system prompt of its own.
 _TEMPLATE_TOKENS = 512
 _BYTES_A_TOKEN = 4
-_TYPICAL_IMAGE_TOKENS = 1_000
-_CACHE_WRITE = 1.25  # times the input price
+# An image's tokens, typically and at most. gpt-4o-mini counts many more, so that it costs what it does on gpt-4o.
+_IMAGE_TOKENS = 1_000, 16_384
+_MINI_IMAGE_TOKENS = 25_000, 50_000
+# Guesses for a dry run: the models that think unless told not to, and the tokens of each reasoning_effort.
+_THINKS = re.compile(
+    r"\bo[134]\b|gpt-(5(?![.\d])|5\.[5-9]|[6-9]|oss)|gemini-(2\.5|[3-9])|grok-(3-mini|[4-9])"
+    r"|\br1\b|qwq|qwen3|magistral|reason|think"
+)
+_ANSWERS_AT_ONCE = re.compile("non-reasoning|-chat|-lite|instruct|coder")
+_THINKING_TOKENS = {"none": 0, "minimal": 0, "low": 150, "medium": 500, "high": 1_500, "xhigh": 3_000}
 _INLINE_THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 # A JSON string follows one of {[,: and has no raw line break, which tells it from a stray quote in prose.
 _STRING_OR_THINKING_END = re.compile(r'[{\[,:]\s*"(?:[^"\\\n]|\\.)*"(?=\s*[,:}\]])|(</think>)')
@@ -87,20 +96,26 @@ class _Choice(pydantic.BaseModel):
     error: Any = None
 
 
-class _CacheWrites(pydantic.BaseModel):
+class _Cache(pydantic.BaseModel):
+    cached_tokens: pydantic.NonNegativeInt | None = None
+    prompt_cache_hit_tokens: pydantic.NonNegativeInt | None = None  # DeepSeek
     cache_write_tokens: pydantic.NonNegativeInt | None = None  # OpenAI and OpenRouter
     cache_creation_input_tokens: pydantic.NonNegativeInt | None = None  # Anthropic, and gateways to it
+
+    @property
+    def cached(self) -> int:
+        return self.cached_tokens or self.prompt_cache_hit_tokens or 0
 
     @property
     def written(self) -> int:
         return self.cache_write_tokens or self.cache_creation_input_tokens or 0
 
 
-class _Tokens(_CacheWrites):
+class _Tokens(_Cache):
     prompt_tokens: pydantic.PositiveInt  # a server that does not count says 0
     completion_tokens: pydantic.NonNegativeInt | None = None
     total_tokens: pydantic.NonNegativeInt | None = None
-    prompt_tokens_details: _CacheWrites | None = None
+    prompt_tokens_details: _Cache | None = None
 
 
 class _Completion(pydantic.BaseModel):
@@ -108,6 +123,7 @@ class _Completion(pydantic.BaseModel):
 
     choices: list[_Choice] | Any = pydantic.Field(default=None, union_mode="left_to_right")
     usage: _Tokens | Any = pydantic.Field(default=None, union_mode="left_to_right")
+    service_tier: Any = None
     error: Any = None
 
     @property
@@ -146,7 +162,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Chat:
-    """A model on a server, with its settings and its prices per million tokens."""
+    """A model on a server, with its settings and any given prices per million tokens."""
 
     server: Server
     model: str
@@ -171,18 +187,30 @@ class Chat:
 
     @property
     def priced(self) -> bool:
-        return self.input_price is not None
+        return self._prices is not None
+
+    @property
+    def listed_prices(self) -> str:
+        return str(self._prices) if isinstance(self._prices, ListedPrices) else ""
 
     def price(self, request: Request) -> float:
         """The most that the request can cost: a token is at least one byte, and all may go to the cache."""
-        size = len(json.dumps(request, ensure_ascii=False).encode(errors="replace"))
-        return self._cost((size + _TEMPLATE_TOKENS) * _CACHE_WRITE, self._reserve.needed)
+        if self._prices is None:
+            return 0.0
+        size, images = _measure(request)
+        read = size + _TEMPLATE_TOKENS + images * max(self._image_tokens)
+        return self._prices.highest(read, request.get("service_tier")).most(read, self._reserve.needed)
 
     def typical_price(self, request: Request, reply_tokens: int) -> float:
-        """What the request is likely to cost, if the reply is about that long."""
-        size, images = _measure(request)
-        read = size / _BYTES_A_TOKEN + images * _TYPICAL_IMAGE_TOKENS
-        return self._cost(read, min(reply_tokens, self.max_tokens))
+        """What the request is likely to cost, if the reply after any thinking is about that long."""
+        if self._prices is None:
+            return 0.0
+        size, images = _measure(
+            {"messages": request["messages"]}
+        )  # the other fields are mostly not read as tokens
+        read = size / _BYTES_A_TOKEN + images * min(self._image_tokens)
+        output = min(reply_tokens + self._thinking_tokens(request), self.max_tokens)
+        return self._prices.rates(read, request.get("service_tier")).cost(read, output)
 
     async def send(self, request: Request) -> Reply:
         """A reply that has some text. Anything else is a CallError."""
@@ -196,7 +224,8 @@ class Chat:
             completion = _Completion.model_validate_json(body)
         except pydantic.ValidationError:
             completion = _Completion()  # not raised here: this error quotes the body, which could hold a key
-        choice, usage = completion.choice, self._usage(completion.usage)
+        tier = completion.service_tier if isinstance(completion.service_tier, str) else None
+        choice, usage = completion.choice, self._usage(completion.usage, tier or request.get("service_tier"))
         if usage and usage.output_tokens > self.max_tokens:  # doubled, as the next call may think for longer
             self._reserve.tokens = max(self._reserve.tokens, 2 * usage.output_tokens)
         if error := completion.error or (choice and choice.error):
@@ -215,6 +244,21 @@ class Chat:
             "and see that the server's context has room for that many.",
             usage=reply.usage,
         )
+
+    @cached_property
+    def _prices(self) -> GivenPrices | ListedPrices | None:
+        if self.input_price is None or self.output_price is None:
+            return look_up(self.server.url, self.model)
+        return GivenPrices(self.input_price, self.output_price)
+
+    @property
+    def _image_tokens(self) -> tuple[int, int]:
+        return _MINI_IMAGE_TOKENS if "gpt-4o-mini" in self.model.lower() else _IMAGE_TOKENS
+
+    def _thinking_tokens(self, request: Request) -> int:
+        name = self.model.lower()
+        usual = "medium" if _THINKS.search(name) and not _ANSWERS_AT_ONCE.search(name) else "none"
+        return _THINKING_TOKENS.get(str(request.get("reasoning_effort") or usual), _THINKING_TOKENS["high"])
 
     @cached_property
     def _reserve(self) -> _OutputReserve:
@@ -238,18 +282,19 @@ class Chat:
             raise self.out_of_tokens(reply)
         raise CallError(f"{self.model} sent an empty reply.", usage=usage)
 
-    def _usage(self, tokens: object) -> Usage | None:
+    def _usage(self, tokens: object, service_tier: str | None) -> Usage | None:
         if not isinstance(tokens, _Tokens) or (tokens.completion_tokens is None and not tokens.total_tokens):
             return None
-        written = max(tokens.written, (tokens.prompt_tokens_details or tokens).written)
+        details = tokens.prompt_tokens_details or tokens
+        written = max(tokens.written, details.written)
         # Cache writes are part of prompt_tokens, unless there are too many for that.
         read = tokens.prompt_tokens + (written if written > tokens.prompt_tokens else 0)
         # Some servers count thinking only in the total.
         output = max(tokens.completion_tokens or 0, (tokens.total_tokens or 0) - read)
-        return Usage(self._cost(read + written * (_CACHE_WRITE - 1), output), read, output)
-
-    def _cost(self, input_tokens: float, output_tokens: int) -> float:
-        return (input_tokens * (self.input_price or 0) + output_tokens * (self.output_price or 0)) / 1e6
+        if self._prices is None:
+            return Usage(0.0, read, output)
+        cached = min(max(tokens.cached, details.cached), read - written)
+        return Usage(self._prices.rates(read, service_tier).cost(read, output, cached, written), read, output)
 
 
 def _after_thinking(text: str, request: Request) -> str:
