@@ -160,7 +160,7 @@ def _check_services(judge: Judge, roster: Roster, job: Job, price: float | None)
         raise InputError(
             f"A budget in money needs prices, and none is known for {', '.join(dict.fromkeys(unpriced))}. "
             "Give an LLM its input_price and output_price (--input-price, --output-price), "
-            "or any other judge the `price` of one call."
+            "or any other judge, even one that calls an LLM, the `price` of one call."
         )
 
 

@@ -65,7 +65,7 @@ class LLM(Judge):
         # max_tokens is left out: a verdict that was cut short is never kept, so a higher cap changes none.
         asked = briefing.instructions, briefing.format, *([template, rubric] if template else [])
         self.revision = revision_of(model, server.url, temperature, *asked, fields=self._fields)
-        self.priced = self._chat.priced
+        self.priced, self.listed_prices = self._chat.priced, self._chat.listed_prices
 
     def __repr__(self) -> str:
         return f"LLM({self._chat.model!r})"

@@ -22,7 +22,7 @@ class Respondent(Performer):
         self.identity = f"llm:{chat.model}"
         # max_tokens is left out, so that raising it to get past one long answer pays for no other again.
         self.revision = revision_of(chat.server.url, chat.temperature, prompt, fields=fields)
-        self.priced = chat.priced
+        self.priced, self.listed_prices, self.max_tokens = chat.priced, chat.listed_prices, chat.max_tokens
 
     async def __call__(self, case: tuple[Any, ...]) -> Answer:
         reply = await self._chat.send(self._request(case))
