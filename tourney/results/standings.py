@@ -10,8 +10,8 @@ import numpy as np
 
 from tourney.errors import InputError, TourneyError, suggest
 from tourney.stats.arrays import Floats, Ints
-from tourney.stats.bradley_terry import Z95, Fit, bradley_terry
-from tourney.stats.chances import chance_of_best
+from tourney.stats.bradley_terry import Fit, bradley_terry
+from tourney.stats.chances import chances_from_fit
 from tourney.stats.tally import Tally
 from tourney.text import counted
 
@@ -94,13 +94,8 @@ class Standings(Sequence[Row]):
 
     @cached_property
     def chances(self) -> Floats:
-        """Each item's chance of being best. Unless an algorithm gave them, the scores are taken as independent."""
-        scores, (low, high) = self.fit.scores, self.fit.interval
-        inward = np.minimum(scores - low, high - scores)  # an unbeaten item's doubt lies far from its rivals
-        sd, chances = inward / Z95, np.zeros(len(self))
-        in_reach = scores + 5 * sd >= (scores - 5 * sd).max()
-        chances[in_reach] = chance_of_best(scores[in_reach], sd[in_reach] ** 2)
-        return chances
+        """Each item's chance of being best, by the fit, unless an algorithm gave its own."""
+        return chances_from_fit(self.fit)
 
     @property
     def notes(self) -> list[str]:

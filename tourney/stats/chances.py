@@ -3,9 +3,26 @@
 import numpy as np
 
 from tourney.stats.arrays import Floats
+from tourney.stats.bradley_terry import Z95, Fit
+from tourney.stats.pair_graph import Laplacian
+from tourney.stats.score_error import gradient_noise
 
 _SAMPLES = 4000
 _GRID = 200
+_JOINT_ITEMS = 24  # beyond this, sampling is slow, and centring correlates the scores little
+_DRAWS, _BATCH = 24_576, 512
+
+
+def chances_from_fit(fit: Fit) -> Floats:
+    """From the joint posterior in a small field. In a large one the scores are taken as independent."""
+    if len(fit.scores) <= _JOINT_ITEMS and len(fit.precision.weights):
+        return _joint(fit)
+    scores, (low, high) = fit.scores, fit.interval
+    inward = np.minimum(scores - low, high - scores)  # an unbeaten item's doubt lies far from its rivals
+    sd, chances = inward / Z95, np.zeros(len(scores))
+    in_reach = scores + 5 * sd >= (scores - 5 * sd).max()
+    chances[in_reach] = chance_of_best(scores[in_reach], sd[in_reach] ** 2)
+    return chances
 
 
 def chance_of_best(mean: Floats, covariance: Floats) -> Floats:
@@ -35,3 +52,76 @@ def _independent(mean: Floats, sd: Floats) -> Floats:
     everyone = np.zeros(len(contends))
     everyone[contends] = chances / chances.sum()
     return everyone
+
+
+class _Duels:
+    """The likelihood of a fit. `design @ scores + seat` is each edge's gap."""
+
+    def __init__(self, fit: Fit) -> None:
+        graph = fit.precision.graph
+        pairs, items = graph.pairs, np.eye(graph.n)
+        self.design = items[pairs.a] - items[pairs.b]
+        self.seat = graph.gaps(np.zeros(graph.n), slice(None))
+        self._won, self._lost = pairs.wins + pairs.ties / 2, pairs.losses + pairs.ties / 2
+
+    def log_likelihood(self, differences: Floats) -> Floats:
+        """Of each edge, along the last axis, at these differences between its two scores."""
+        gaps = differences + self.seat
+        surprise = np.maximum(-gaps, 0) + np.log1p(np.exp(-np.abs(gaps)))
+        return np.asarray(-(self._won + self._lost) * surprise - self._lost * gaps)
+
+
+def _joint(fit: Fit) -> Floats:
+    """Importance sampling: draws from a Gaussian near the posterior, weighted to undo the difference."""
+    duels, n = _Duels(fit), len(fit.scores)
+    mean, covariance = _nearest_gaussian(fit, duels)
+    rng = np.random.default_rng(0)  # fixed: the same duels always give the same chances
+    noise = rng.standard_normal((_DRAWS // 2, n))
+    noise = np.concatenate([noise, -noise])
+    draws = mean + noise @ np.linalg.cholesky(covariance).T
+    batches = np.split(draws, _DRAWS // _BATCH)
+    log_weights = np.concatenate([duels.log_likelihood(b @ duels.design.T).sum(axis=1) for b in batches])
+    log_weights += ((noise**2).sum(axis=1) - fit.precision.ridge * (draws**2).sum(axis=1)) / 2
+    weights = np.exp(log_weights - log_weights.max())
+    weights = np.minimum(weights, weights.mean() * _DRAWS**0.5)  # so that no one draw decides
+    errors = draws - mean
+    errors -= errors.mean(axis=1, keepdims=True)
+    best = (mean + errors * _stretch(fit)).argmax(axis=1)
+    return np.asarray(np.bincount(best, weights, n) / weights.sum(), dtype=np.float64)
+
+
+def _nearest_gaussian(fit: Fit, duels: _Duels) -> tuple[Floats, Floats]:
+    """Its mean and covariance, by expectation propagation, which follows a lopsided record's long tail."""
+    design, prior = duels.design, fit.precision.ridge * np.eye(len(fit.scores))
+    grid = np.linspace(-7, 7, 85)[:, None]
+    # Each edge's likelihood is replaced by exp(pull * difference - weight * difference**2 / 2).
+    weight = fit.precision.weights
+    pull = weight * (design @ fit.scores)
+    for _ in range(20):
+        covariance = np.linalg.inv(prior + design.T @ (weight[:, None] * design))
+        mean = covariance @ (design.T @ pull)
+        centre, variance = design @ mean, ((design @ covariance) * design).sum(axis=1)
+        points = centre + grid * np.sqrt(variance)
+        log_mass = duels.log_likelihood(points) - points * (pull - weight * points / 2) - grid**2 / 2
+        mass = np.exp(log_mass - log_mass.max(axis=0))
+        mass /= mass.sum(axis=0)
+        new_centre = (mass * points).sum(axis=0)
+        new_variance = np.maximum((mass * (points - new_centre) ** 2).sum(axis=0), variance / 100)
+        change = np.maximum(1 / new_variance - 1 / variance, -weight)
+        pull = (
+            pull + (new_centre * (1 / variance + change) - centre / variance) / 2
+        )  # half steps, or it may swing
+        weight = weight + change / 2
+    return mean, covariance
+
+
+def _stretch(fit: Fit) -> Floats:
+    """How much wider each score's error is than the likelihood says: ties narrow it, cases widen it."""
+    precision = fit.precision
+    noise = Laplacian(precision.graph, gradient_noise(precision.graph.pairs, precision.weights), 0).dense()
+    response = np.linalg.inv(precision.dense())
+    response -= response.mean(axis=1, keepdims=True)
+    from_prior = precision.ridge * (response**2).sum(axis=0)
+    from_duels = (response * (noise @ response)).sum(axis=0)
+    plain = (response * (precision.dense() @ response)).sum(axis=0)
+    return np.asarray(np.sqrt((from_prior + from_duels * fit.inflation) / plain), dtype=np.float64)
