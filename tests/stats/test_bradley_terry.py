@@ -129,3 +129,16 @@ def test_intervals_cover_when_the_winner_stays_on(spread):
 def test_a_bad_spread_is_refused(spread):
     with pytest.raises(InputError, match="spread"):
         bradley_terry(tally(2, []), spread=spread)
+
+
+@pytest.mark.parametrize(("n", "duels"), [(8, 16), (20, 40), (20, 100), (20, 300), (100, 500)])
+def test_intervals_cover_a_wide_field(n, duels):
+    """Fails when coverage is 3.1 standard errors under 93%: a false alarm in at most 0.1% of seeds each."""
+    rng, covered = np.random.default_rng(4), []
+    for _ in range(4000 // n):
+        truth, a = rng.normal(0, 3, n), rng.integers(n, size=duels)
+        b = (a + rng.integers(1, n, size=duels)) % n
+        won = 1 * (rng.random(duels) < expit(truth[a] - truth[b]))
+        low, high = bradley_terry(Tally(n, a, b, won, 1 - won, 0 * won)).interval
+        covered.append(np.mean((low <= truth - truth.mean()) & (truth - truth.mean() <= high)))
+    assert np.mean(covered) >= 0.93 - 3.1 * np.std(covered) / np.sqrt(len(covered))

@@ -60,7 +60,7 @@ class Fit:
         """The root-mean-square error of each centred score."""
         origin = self.anchors / max(self.anchors.sum(), 1)
         variance = score_variance(self.precision, origin, self.inflation)
-        shifts = [skew(self.scores, self.precision)]
+        shifts = [self._skew]
         if self.advantage:
             shifts.append(self.advantage.sd * self.advantage.response)
         shifted = sum((shift - origin @ shift) ** 2 for shift in shifts)
@@ -78,10 +78,26 @@ class Fit:
         if not self.anchors.all():
             floor, ceiling = one_sided_limits(graph, self.scores, margin, self.anchors)
         elif self.learned:
-            return low, high
+            return self._allow_for_shrinkage(margin)
         else:
             floor, ceiling = _least_lead(graph, 1), -_least_lead(graph, -1)
         return np.clip(floor, low, self.scores), np.clip(ceiling, self.scores, high)
+
+    @cached_property
+    def _skew(self) -> Floats:
+        return skew(self.scores, self.precision)
+
+    def _allow_for_shrinkage(self, margin: Floats) -> tuple[Floats, Floats]:
+        """Lopsided records leave long tails outwards, and where duels are few they hide a wide spread.
+
+        The two factors are set by simulation. Both terms vanish as duels accumulate.
+        """
+        scores, precision = self.scores, self.precision
+        lopsided = min(max(scores @ self._skew, 0) / max(scores @ scores, 1e-9), 1)
+        from_prior = (precision.ridge / precision.diagonal)[precision.degrees > 0]
+        margin = margin * (1 + 3.5 * lopsided * from_prior.sum() / max(len(from_prior), 1))
+        tail = 2 * self._skew
+        return scores - margin + np.minimum(tail, 0), scores + margin + np.maximum(tail, 0)
 
 
 def bradley_terry(

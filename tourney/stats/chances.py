@@ -19,7 +19,7 @@ def chances_from_fit(fit: Fit) -> Floats:
         return _joint(fit)
     scores, (low, high) = fit.scores, fit.interval
     inward = np.minimum(scores - low, high - scores)  # an unbeaten item's doubt lies far from its rivals
-    sd, chances = inward / Z95, np.zeros(len(scores))
+    sd, chances = np.minimum(inward / Z95, fit.sd), np.zeros(len(scores))
     in_reach = scores + 5 * sd >= (scores - 5 * sd).max()
     chances[in_reach] = chance_of_best(scores[in_reach], sd[in_reach] ** 2)
     return chances
