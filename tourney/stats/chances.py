@@ -4,7 +4,6 @@ import numpy as np
 
 from tourney.stats.arrays import Floats
 from tourney.stats.bradley_terry import Z95, Fit
-from tourney.stats.pair_graph import Laplacian
 from tourney.stats.score_error import gradient_noise
 
 _SAMPLES = 4000
@@ -112,16 +111,16 @@ def _nearest_gaussian(fit: Fit, duels: _Duels) -> tuple[Floats, Floats]:
             pull + (new_centre * (1 / variance + change) - centre / variance) / 2
         )  # half steps, or it may swing
         weight = weight + change / 2
-    return mean, covariance
+    return mean, np.asarray(covariance, dtype=np.float64)
 
 
 def _stretch(fit: Fit) -> Floats:
     """How much wider each score's error is than the likelihood says: ties narrow it, cases widen it."""
-    precision = fit.precision
-    noise = Laplacian(precision.graph, gradient_noise(precision.graph.pairs, precision.weights), 0).dense()
+    precision, pairs = fit.precision, fit.precision.graph.pairs
     response = np.linalg.inv(precision.dense())
     response -= response.mean(axis=1, keepdims=True)
+    by_edge = (response[pairs.a] - response[pairs.b]) ** 2
     from_prior = precision.ridge * (response**2).sum(axis=0)
-    from_duels = (response * (noise @ response)).sum(axis=0)
-    plain = (response * (precision.dense() @ response)).sum(axis=0)
+    from_duels = gradient_noise(pairs, precision.weights) @ by_edge
+    plain = from_prior + precision.weights @ by_edge
     return np.asarray(np.sqrt((from_prior + from_duels * fit.inflation) / plain), dtype=np.float64)
