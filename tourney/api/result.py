@@ -89,6 +89,12 @@ class Result(Conclusion):
             "standings": self.standings.to_json(),
         }
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the top of the report."""
+        from tourney.reports.page import notebook_html
+
+        return notebook_html(self)
+
     def __str__(self) -> str:
         return "\n".join(self.summary())
 

@@ -1,0 +1,65 @@
+"""The HTML report of a result, a fit or a journal."""
+
+from collections.abc import Sequence
+
+from tourney.api.fit import FitResult
+from tourney.api.result import Result
+from tourney.core.duel import ANSWERED, Duel
+from tourney.reports.document import Block
+from tourney.reports.page import Page, page_html
+from tourney.reports.summary import summarise
+from tourney.results.conclusion import Conclusion
+from tourney.storage.reading import StoredRun
+
+_UNFINISHED = "This run has not ended, so nothing is guaranteed. It was killed, or is still going."
+_FITTED = "These are estimates from the duels on record. Nothing is guaranteed."
+
+
+def report_html(source: Result | FitResult | StoredRun) -> str:
+    """One self-contained page: the answer, the standings, and the duels behind them."""
+    if isinstance(source, FitResult):
+        return page_html(_of_fit(source))
+    if isinstance(source, StoredRun):
+        return page_html(_of_run(Conclusion(source.record), source.answers))
+    return page_html(_of_run(source, list(source.record.log.duels())))
+
+
+def _of_run(result: Conclusion, duels: Sequence[Duel]) -> Page:
+    record, tally = result.record, result.record.log.evidence()
+    under_standings: list[Block] = []
+    so_far = f"Leader so far: {result.winner_name}" if tally.total else "No verdict yet"
+    return Page(
+        summary=summarise(result) if record.ending else [so_far, _UNFINISHED],
+        names=record.job.names,
+        order=result.order,
+        rows=result.rows(),
+        tally=tally,
+        duels=duels,
+        entries=record.entries,
+        notes=result.standings.notes,
+        under_standings=under_standings,
+    )
+
+
+def _of_fit(fitted: FitResult) -> Page:
+    return Page(
+        summary=[f"Highest score: {fitted[0].name}", _FITTED, *fitted.summary()],
+        names=fitted.log.names,
+        order=fitted.order.tolist(),
+        rows=list(fitted),
+        tally=fitted.log.tally,
+        duels=_single_duels(fitted),
+        notes=[*fitted.notes, *fitted.findings()],
+        unsettled=set(fitted.unsettled),
+        seated=fitted.log.seated,
+    )
+
+
+def _single_duels(fitted: FitResult) -> list[Duel]:
+    """Empty if the log holds totals."""
+    tally, cases = fitted.log.tally, fitted.log.cases
+    if (tally.duels != 1).any():
+        return []
+    numbers = [-1] * len(tally.a) if cases is None else cases.tolist()
+    rows = zip(tally.a.tolist(), tally.b.tolist(), numbers, tally.points.tolist(), strict=True)
+    return [Duel(a, b, case, status=ANSWERED, score=score) for a, b, case, score in rows]
