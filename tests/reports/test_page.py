@@ -1,5 +1,6 @@
 """The report page, as a browser shows it."""
 
+import asyncio
 import os
 import shutil
 import time
@@ -117,7 +118,11 @@ def test_a_capped_list_says_so_and_keeps_the_flips(monkeypatch):
 
 def test_every_source_gives_a_page(tmp_path):
     journal = tmp_path / "run.db"
-    result = tourney.best(["a", "bb", "<i>"], lambda a, b: max(a, b, key=len), budget=30, journal=journal)
+    result = asyncio.run(
+        tourney.winner(["a", "bb", "<i>"], lambda a, b: max(a, b, key=len), budget=30, journal=journal)
+    )
+    gate = asyncio.run(tourney.compare("a {}", "bb {}", lambda *_: tourney.FIRST, cases=list("wxyz")))
+    assert "Standings" in report_html(gate)
     stored = read_journal(journal)
     for source in (result, stored, tourney.fit(journal), tourney.fit([("a", "<i>"), ("<i>", "c")])):
         html = report_html(source)
