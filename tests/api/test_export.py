@@ -184,3 +184,72 @@ def test_unsettled_items_are_marked_and_do_not_set_the_scale(tmp_path):
     texts = [node.text for node in ElementTree.parse(tmp_path / "out.svg").findall(".//{*}text")]
     ticks = [float(text.lstrip("\u2212")) for text in texts if text[-1].isdigit() and " " not in text]
     assert "? star" in texts and max(ticks) < 1 < fitted["star"].high
+
+
+TEXTS = {
+    "a": '=1+1\r\n"quoted";\tx,y\n\nleft,right,winner',
+    "b": "\x00\x1b[31m\x1e 通义",
+    "c": "long; " * 6000,
+}
+CASES = [{"winner": "@x", 'a,"b"': "1\n2"}, {"winner": "y", "score": 3}]
+
+
+@pytest.mark.asyncio
+@pytest.mark.parametrize("from_journal", [False, True])
+@pytest.mark.parametrize("copies", [1, 10])  # a long file has another reader
+async def test_matches_carry_the_case_and_the_outputs(tmp_path, from_journal, copies):
+    texts = {**TEXTS, "c": TEXTS["c"] * copies}
+    result, _ = await play(tmp_path / "run.db", texts, cases=CASES)
+    for name in ("out.csv", "out.jsonl"):
+        export(tmp_path / "run.db" if from_journal else result, tmp_path / name)
+        assert records(tourney.fit(tmp_path / name)) == records(result.standings)
+    for row in map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()):
+        assert (row["left_output"], row["right_output"]) == (texts[row["left"]], texts[row["right"]])
+        assert row["case_winner"] == CASES[row["case"]]["winner"]
+    header, *rows = table(tmp_path / "out.csv")
+    assert header[:7] == ["left", "right", "winner", "case", "reason", "case_winner", 'case_a,"b"']
+    assert {row[5] for row in rows} == {"'@x", "y"}
+    cells = {row[seat]: row[seat - 2] for row in rows for seat in (0, 1)}
+    assert cells["a"] == "'" + TEXTS["a"].replace("\r", "")
+    assert cells["b"] == "\ufffd\ufffd[31m\ufffd 通义"
+    assert cells["c"] == TEXTS["c"][:32_000] + "…"
+
+
+@pytest.mark.asyncio
+async def test_outputs_that_only_repeat_the_names_are_left_out(tmp_path):
+    result, _ = await play(tmp_path / "run.db")
+    export(result, tmp_path / "out.csv")
+    assert table(tmp_path / "out.csv")[0] == ["left", "right", "winner"]
+
+
+@pytest.mark.asyncio
+async def test_duels_of_earlier_runs_fill_the_header(tmp_path):
+    await play(tmp_path / "run.db", cases=["x", "y"])
+    result, _ = await play(tmp_path / "run.db", list("abcde"), cases=["x", "y"])
+    export(result, tmp_path / "out.csv")
+    header, *rows = table(tmp_path / "out.csv")
+    assert header[3:] == ["case", "reason", "case_text"] and {len(row) for row in rows} == {6}
+    assert records(tourney.fit(tmp_path / "out.csv")) == records(result.standings)
+
+
+@pytest.mark.asyncio
+async def test_standings_follow_the_order_of_the_answer(tmp_path):
+    names = [f"n{number:02}" for number in range(30)]
+    shuffled = random.Random(1).sample(names, len(names))
+    result = await tourney.rank(
+        shuffled, lambda a, b: min(a, b), deterministic=True, seed=1, journal=tmp_path / "run.db"
+    )
+    assert [row.name for row in tourney.fit(tmp_path / "run.db")] != names
+    for source in (result, tmp_path / "run.db"):
+        assert "own answer" in export(source, tmp_path / "standings.csv")[-1]
+        rows = table(tmp_path / "standings.csv")[1:]
+        assert [row[:2] for row in rows] == [[str(rank), name] for rank, name in enumerate(names, 1)]
+
+
+@pytest.mark.asyncio
+async def test_a_report_is_written_from_a_result_a_journal_and_a_log(tmp_path):
+    result, _ = await play(tmp_path / "run.db", ["ash", "birch", "通义"])
+    for source in (result, tmp_path / "run.db", pairs(["ash", "birch", "通义"])):
+        export(source, tmp_path / "standings.html")
+        page = (tmp_path / "standings.html").read_text("utf-8")
+        assert page.lower().startswith("<!doctype html") and "birch" in page

@@ -1,10 +1,10 @@
-"""`tourney.export`: matches, standings, the multigraph or a picture, by the extension of the file."""
+"""`tourney.export`: matches, standings, the multigraph, a picture or a report, by the extension of the file."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, fields
-from functools import cached_property
-from itertools import chain, repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple, fields, replace
+from functools import cache, cached_property
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from tourney.reports.document import paragraphs
 from tourney.reports.markdown import write_markdown
 from tourney.reports.picture import write_picture
 from tourney.reports.standings import standings_table
+from tourney.results.conclusion import Conclusion
 from tourney.results.record import RunRecord
 from tourney.results.standings import Row
 from tourney.stats.tally import Tally
@@ -32,18 +33,21 @@ FORMATS = {
     ".md": ("standings",),
     ".png": ("standings",),
     ".svg": ("standings",),
+    ".html": ("report",),
 }
 """What each extension can hold."""
 MOST_DUELS = 10_000_000
 """Totals are expanded to one row a duel only up to here."""
 MOST_EDGES = 1_000_000
 
+_CONTENTS = ("matches", "standings", "report")
 _DUELS = ("left", "right", "winner", "case", "reason")
 _GRADED_DUELS = ("left", "right", "winner", "score", "case", "reason")
 _COUNTS = ("model_a", "model_b", "wins_a", "wins_b", "ties")
 _SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
 _ROW_WRITERS = {".csv": writers.write_csv, ".jsonl": writers.write_json_lines}
 _INTERVALS = "Each score is shown with its 95% interval."
+_OWN_ORDER = "The order is the run's own answer, so it differs in places from that of the scores."
 _NO_SIGNAL = "No signal: these duels cannot be told from coin tosses."
 
 
@@ -51,7 +55,7 @@ def export(source: Any, out: str | os.PathLike[str], what: str | None = None, **
     """Write `source` to `out`, and return what the user should know about the file, in sentences.
 
     `source` is a Result, a fit, or anything that `tourney.fit` reads, with its `options`.
-    `what` is "matches" or "standings"; by default the name of the file decides.
+    `what` is "matches", "standings" or "report"; by default the name of the file decides.
     """
     out = Path(out)
     suffix = out.suffix.lower()
@@ -59,6 +63,8 @@ def export(source: Any, out: str | os.PathLike[str], what: str | None = None, **
     data = _Source(source, options)
     _check_target(out, data.path)
     with writers.replacing(out) as draft:
+        if what == "report":
+            return _write_report(data, draft)
         if what == "standings":
             return _write_standings(*data.standings(), draft, suffix)
         if suffix == ".graphml":
@@ -90,12 +96,35 @@ class _Source:
     def record(self) -> RunRecord | None:
         return self._source.record if isinstance(self._source, Result) else self.stored and self.stored.record
 
+    @property
+    def conclusion(self) -> Conclusion | None:
+        """None for a log, and for the journal of a run that has not ended."""
+        if isinstance(self._source, Result):
+            return self._source
+        return Conclusion(self.record) if self.record and self.record.ending else None
+
+    @property
+    def subject(self) -> Result | FitResult | StoredRun:
+        """What a report is about. Options ask for a fit, even of a journal."""
+        if isinstance(self._source, Result):
+            return self._source
+        return self.stored if self.stored and not self._options else self.fitted
+
     def standings(self) -> tuple[list[Row], list[str], set[str]]:
         """The rows, the notes on them, and the names of the unsettled items."""
+        conclusion = self.conclusion
+        if conclusion is None:
+            return list(self.fitted), self.fitted.notes, set(self.fitted.unsettled)
+        rows, unsettled = conclusion.rows(), set()
         if isinstance(self._source, Result):
-            warning = [] if self._source.signal else [_NO_SIGNAL]
-            return list(self._source.standings), warning + self._source.standings.notes, set()
-        return list(self.fitted), self.fitted.notes, set(self.fitted.unsettled)
+            notes = ([] if conclusion.signal else [_NO_SIGNAL]) + conclusion.standings.notes
+        else:
+            fitted = {row.name: row for row in self.fitted}
+            rows = [replace(fitted[row.name], rank=row.rank) for row in rows if row.name in fitted]
+            notes, unsettled = self.fitted.notes, set(self.fitted.unsettled)
+        if any(below.score - above.score > 0.005 for above, below in pairwise(rows)):
+            notes = [*notes, _OWN_ORDER]
+        return rows, notes, unsettled
 
     def totals(self) -> tuple[Sequence[str], Tally]:
         if isinstance(self._source, Result):
@@ -108,8 +137,15 @@ class _Source:
             return self._source.record.log.asked or not len(self._source.record.log)
         return self.stored is not None or self.fitted.log.seated
 
-    def duels(self, graded: bool) -> Iterable[Sequence[Any]]:
-        """The duels that the standings rest on, each as far as `_DUELS` or `_GRADED_DUELS` is known."""
+    @cached_property
+    def asked(self) -> Sequence[Duel]:
+        """The duels whose seats, case and reason are known."""
+        if isinstance(self._source, Result):
+            return list(self._source.record.log.duels())
+        return self.stored.answers if self.stored else ()
+
+    def duels(self, graded: bool, texts: "_Texts") -> Iterable[Sequence[Any]]:
+        """The duels that the standings rest on: `_DUELS` or `_GRADED_DUELS`, then the texts, as far as known."""
         if isinstance(self._source, Result):
             names, log = self._source.record.job.names, self._source.record.log
             totals = log.history if log.asked else log.evidence()
@@ -118,10 +154,39 @@ class _Source:
                 earlier = (
                     (*duel, score) for duel, score in zip(earlier, totals.points.tolist(), strict=True)
                 )
-            return chain(earlier, _asked(names, list(log.duels()), graded))
+            return chain(earlier, _asked(names, self.asked, graded, texts))
         if self.stored:
-            return _asked(self.stored.record.job.names, self.stored.answers, graded)
+            return _asked(self.stored.record.job.names, self.asked, graded, texts)
         return chain.from_iterable(self.fitted.log.matches())
+
+
+class _Texts:
+    """The further columns of a file of matches: what the judge was shown."""
+
+    def __init__(self, record: RunRecord | None, duels: Sequence[Duel], cell: Callable[[str], str]) -> None:
+        self.cell = cache(cell)
+        self._cases: dict[int, dict[str, str]] = {}
+        self._outputs: dict[tuple[int, int], str | None] = {}
+        if record:
+            entries, names = record.entries, record.job.names
+            self._cases = {case: entries.columns(case) for case in sorted({duel.case for duel in duels})}
+            shown = {(item, duel.case) for duel in duels for item in (duel.first, duel.second)}
+            outputs = {(item, case): entries.text(item, case) for item, case in shown}
+            if any(text not in (None, names[item]) for (item, _), text in outputs.items()):
+                self._outputs = outputs
+        self._columns = list(dict.fromkeys(chain.from_iterable(self._cases.values())))
+        # The prefix keeps a case's own "winner" or "score" from being read as the duel's.
+        self.header = (
+            ["case_text"] if self._columns == ["case"] else [f"case_{name}" for name in self._columns]
+        )
+        if self._outputs:
+            self.header += ["left_output", "right_output"]
+
+    def of(self, duel: Duel) -> list[str | None]:
+        texts = [self._cases[duel.case].get(column) for column in self._columns]
+        if self._outputs:
+            texts += [self._outputs[item, duel.case] for item in (duel.first, duel.second)]
+        return [text and self.cell(text) for text in texts]
 
 
 def _content(out: Path, what: str | None) -> str:
@@ -132,8 +197,8 @@ def _content(out: Path, what: str | None) -> str:
         )
     if what is None:
         return held[-1] if "standings" in out.name.lower() else held[0]
-    if what not in ("matches", "standings"):
-        raise InputError(f"what is {what!r}. {suggest(str(what), ('matches', 'standings'))}")
+    if what not in _CONTENTS:
+        raise InputError(f"what is {what!r}. {suggest(str(what), _CONTENTS)}")
     if what not in held:
         others = ", ".join(suffix for suffix, contents in FORMATS.items() if what in contents)
         raise file_error(out, f"This format cannot hold {what}. End the name in one of {others}.")
@@ -153,6 +218,13 @@ def _check_target(out: Path, source: Path | None) -> None:
         raise file_error(out, "This is not a plain file. Give another path.")
     if is_journal(out):
         raise file_error(out, "This is a journal, which an export never overwrites. Give another path.")
+
+
+def _write_report(data: _Source, path: Path) -> list[str]:
+    from tourney.api.reporting import report_html
+
+    path.write_text(report_html(data.subject), encoding="utf-8", errors="replace", newline="\n")
+    return []
 
 
 def _write_standings(
@@ -186,11 +258,15 @@ def _write_matches(data: _Source, path: Path, suffix: str) -> list[str]:
     write = _ROW_WRITERS[suffix]
     names, tally = data.totals()
     graded = tally.graded is not None
-    header = (_GRADED_DUELS if graded else _DUELS)[: -2 if suffix == ".csv" else None]
     if tally.total > MOST_DUELS and not (data.seated or graded):
         write(_COUNTS, _named(names, tally.by_pair()), path)
         return [f"There are {tally.total:,} duels, so each row holds a pair's totals: {', '.join(_COUNTS)}."]
-    write(header, data.duels(graded) if data.seated else _alternated(data.duels(graded), graded), path)
+    texts = _Texts(data.record, data.asked, writers.prose_cell if suffix == ".csv" else str)
+    header = [*(_GRADED_DUELS if graded else _DUELS), *texts.header]
+    if suffix == ".csv" and not texts.header:
+        del header[-2:]
+    duels = data.duels(graded, texts)
+    write(header, duels if data.seated else _alternated(duels, graded), path)
     return [] if data.seated else ["The source records no seats, so the winner is left and right by turns."]
 
 
@@ -200,11 +276,22 @@ def _expanded(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:
             yield from repeat((a, b, side), count)
 
 
-def _asked(names: Sequence[str], calls: Sequence[Duel], graded: bool) -> Iterator[Sequence[Any]]:
+def _asked(
+    names: Sequence[str], calls: Sequence[Duel], graded: bool, texts: _Texts
+) -> Iterator[Sequence[Any]]:
     has_cases = any(call.case for call in calls)
     for call in calls:
         side, case = SIDES[call.side], call.case if has_cases else None
-        yield names[call.first], names[call.second], side, *[call.score] * graded, case, call.reason or None
+        reason = texts.cell(call.reason) or None
+        yield (
+            names[call.first],
+            names[call.second],
+            side,
+            *[call.score] * graded,
+            case,
+            reason,
+            *texts.of(call),
+        )
 
 
 def _named(names: Sequence[str], tally: Tally) -> Iterator[Sequence[Any]]:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 # Apostrophes already in front get one more, so that taking one away always restores the name.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+LONGEST_CELL = 32_000
+"""Excel holds 32,767 UTF-16 units in a cell."""
 
 
 @contextmanager
@@ -42,13 +45,15 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
-    """The header's width cuts each row short."""
-    cell = cache(_spreadsheet_text)
+    """Each row is cut short, or padded, to the header's width."""
+    cell, width = cache(_spreadsheet_text), len(header)
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.write(",".join(header) + "\n")
+        file.write(",".join(map(_heading, header)) + "\n")
         # Text is always quoted: a spreadsheet that splits at semicolons would find a formula in `a;=1`.
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-            [cell(value) if isinstance(value, str) else value for value in row[: len(header)]] for row in rows
+            [cell(value) if isinstance(value, str) else value for value in row[:width]]
+            + [None] * (width - len(row))
+            for row in rows
         )
 
 
@@ -86,6 +91,21 @@ def xml_text(text: str) -> str:
 def name_from_cell(cell: str) -> str:
     """The name, without the apostrophe that `write_csv` puts before what looks like a formula."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def prose_cell(text: str) -> str:
+    """Without control characters other than tabs and line feeds, and cut with "…" to what a cell holds."""
+    text = _CONTROLS.sub("\ufffd", re.sub(r"\r\n?", "\n", text))
+    units = text.encode("utf-16-le", errors="replace")
+    if len(units) <= 2 * LONGEST_CELL:
+        return text
+    return units[: 2 * LONGEST_CELL].decode("utf-16-le", errors="ignore") + "…"
+
+
+def _heading(text: str) -> str:
+    if re.fullmatch(r"\w+", text):
+        return text
+    return '"' + _spreadsheet_text(printable(text)).replace('"', '""') + '"'
 
 
 def _spreadsheet_text(text: str) -> str:

@@ -8,6 +8,7 @@ from tourney.core.events import Event
 from tourney.core.judge_report import JudgeReport
 from tourney.core.log import MatchLog
 from tourney.core.state import Ending
+from tourney.results.entries import Entries
 from tourney.results.record import RunRecord
 from tourney.results.standings import Standings
 from tourney.results.walks import Walk, walk_of
@@ -44,6 +45,7 @@ class Snapshot:
     notice_count: int = field(repr=False)
     log: MatchLog = field(repr=False)
     """The whole run's. Only its first `matches` rows and `notice_count` notices belong to this moment."""
+    entries: Entries = field(default_factory=Entries, repr=False)
 
     @classmethod
     def of(cls, record: RunRecord, state: str) -> "Snapshot":
@@ -72,6 +74,7 @@ class Snapshot:
             judge=record.judge,
             notice_count=record.notices,
             log=record.log,
+            entries=record.entries,
         )
 
     @property

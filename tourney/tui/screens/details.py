@@ -17,6 +17,7 @@ from tourney.tui.frame import Frame
 from tourney.tui.panels.evidence import Chart, Evidence, match_chart
 from tourney.tui.panels.item_states import ItemStates
 from tourney.tui.screens.dialogs import Popup
+from tourney.tui.screens.duel import DuelDetails, has_texts, plain
 from tourney.tui.widgets.line_panel import Line, LinePanel
 from tourney.tui.widgets.row_list import RowList
 from tourney.tui.widgets.text import fit
@@ -106,7 +107,7 @@ class Opponents(RowList):
         if match < 0:
             self.notify("They met only in an earlier run.")
         else:
-            self.app.push_screen(MatchDetails(frame, match))
+            self.app.push_screen(details_of_match(frame, match))
 
 
 class ItemDetails(Details):
@@ -148,17 +149,20 @@ class Duels(RowList):
     BORDER_TITLE = "Duels"
     HEADED = True
 
-    def __init__(self, calls: list[Duel], reason: Static) -> None:
+    def __init__(self, match: int, calls: list[Duel], reason: Static) -> None:
         super().__init__()
-        self._calls, self._reason = calls, reason
+        self._match, self._calls, self._reason = match, calls, reason
 
     def follow(self, frame: Frame) -> None:
         self.recount(len(self._calls))
+        self.caption("enter opens the duel")
         self.moved()
 
     def moved(self) -> None:
-        lines = self._calls[self.cursor].reason.expandtabs().splitlines() or ["The judge gave none."]
-        self._reason.update(Content("\n".join(map(printable, lines))))
+        self._reason.update(plain(self._calls[self.cursor].reason or "The judge gave none."))
+
+    def choose(self, frame: Frame, index: int) -> None:
+        self.app.push_screen(DuelDetails(frame.now, self._match, self._calls, index))
 
     def header(self, frame: Frame, width: int) -> Line:
         seats = "".join(f" {fit(seat, width // 4)}" for seat in ("  First seat", "  Second seat"))
@@ -193,8 +197,16 @@ class MatchDetails(Details):
                 yield Static(f"A simulated match has no seats, cases or reasons.{drawn}", classes="facts")
                 return
             reason = Static()
-            yield Duels(calls, reason)
+            yield Duels(self.match, calls, reason)
             if any(call.reason for call in calls):
                 with VerticalScroll(id="reason") as pane:
                     pane.border_title = "Reason"
                     yield reason
+
+
+def details_of_match(frame: Frame, match: int) -> Popup:
+    """The list of its duels, or its only duel if that has texts to read."""
+    duels = frame.now.log.duels_of(match)
+    if len(duels) == 1 and has_texts(frame.now, duels[0]):
+        return DuelDetails(frame.now, match, duels)
+    return MatchDetails(frame, match)

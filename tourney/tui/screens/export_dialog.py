@@ -27,9 +27,13 @@ _KINDS = {
     ".md": "a Markdown table",
     ".png": "a picture",
     ".svg": "a picture that scales",
+    ".html": "one page to share",
 }
 _CHOICES = [
-    (what, suffix) for what in ("standings", "matches") for suffix, held in FORMATS.items() if what in held
+    (what, suffix)
+    for what in ("standings", "matches", "report")
+    for suffix, held in FORMATS.items()
+    if what in held
 ]
 
 
@@ -43,7 +47,7 @@ class ExportDialog(ModalScreen[None]):
         width: 72; max-width: 100%; height: auto; max-height: 95%; padding: 0 1;
         background: $surface; border: round $primary; scrollbar-size: 1 1;
     }
-    ExportDialog Menu { height: 10; }
+    ExportDialog Menu { height: 11; }
     ExportDialog Input { padding: 0 1; border: round $foreground 30%; border-title-color: $text-muted; }
     ExportDialog Input:focus { border: round $accent; border-title-color: $text-accent; }
     ExportDialog #notes { padding: 0 2; min-height: 2; }

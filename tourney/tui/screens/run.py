@@ -12,7 +12,7 @@ from tourney.core.goals import Compare
 from tourney.errors import TourneyError
 from tourney.tui.frame import ItemChosen, MatchChosen
 from tourney.tui.panels.layout import STAGE, TITLES, PanelLayout
-from tourney.tui.screens.details import ItemDetails, MatchDetails
+from tourney.tui.screens.details import ItemDetails, details_of_match
 from tourney.tui.screens.dialogs import ErrorDialog
 from tourney.tui.sources import LiveSource, ReplaySource, Source
 from tourney.tui.widgets.status import Status, Summary, Tabs
@@ -137,7 +137,7 @@ class RunScreen(Screen[None]):
         self.app.push_screen(ItemDetails(self.source.frame(), message.item))
 
     def on_match_chosen(self, message: MatchChosen) -> None:
-        self.app.push_screen(MatchDetails(self.source.frame(), message.match))
+        self.app.push_screen(details_of_match(self.source.frame(), message.match))
 
     def action_panel(self, index: int) -> None:
         self._panels.choose(index)
