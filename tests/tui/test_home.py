@@ -171,5 +171,5 @@ async def test_export_asks_before_replacing_and_explains_a_failure():
         assert len(out.read_text().splitlines()) == 5
         await pilot.press("x", "enter")
         await sees(app, "Not written")
-        await pilot.press("shift+tab", "G", "enter", "enter")
+        await pilot.press("shift+tab", "G", "up", "enter", "enter")
         await until(Path("matches.graphml").exists)

@@ -23,7 +23,7 @@ def plain(text: str) -> Content:
     if len(text) <= _LONGEST:
         return shown
     rest = counted(len(text) - _LONGEST, "more character")
-    return shown + Content.styled(f"\n… and {rest}. An export to .jsonl has them all.", "$text-muted")
+    return shown + Content.styled(f"\n… and {rest}. An export to .jsonl has them all.", "dim")
 
 
 def has_texts(now: Snapshot, duel: Duel) -> bool:
@@ -103,14 +103,14 @@ class DuelDetails(Popup):
         self._fill_case(duel.case)
         self._fill_seat("first", duel.first, duel)
         self._fill_seat("second", duel.second, duel)
-        reason = plain(duel.reason) if duel.reason else Content.styled("No reason was given.", "$text-muted")
+        reason = plain(duel.reason) if duel.reason else Content.styled("No reason was given.", "dim")
         verdict = Content.styled(printable(self._verdict(duel)), "bold")
         self.query_one("#verdict", Pane).fill("Verdict", Content("\n").join([verdict, reason]))
 
     def _fill_case(self, case: int) -> None:
         columns, pane = self._now.entries.columns(case), self.query_one("#case", Pane)
         lines = [
-            Content.assemble((f"{printable(column)}: " * (len(columns) > 1), "$text-muted"), plain(text))
+            Content.assemble((f"{printable(column)}: " * (len(columns) > 1), "dim"), plain(text))
             for column, text in columns.items()
         ]
         pane.display = bool(columns)
@@ -118,7 +118,7 @@ class DuelDetails(Popup):
 
     def _fill_seat(self, seat: str, item: int, duel: Duel) -> None:
         text, won = self._now.entries.text(item, duel.case), duel.score_of(item) > 0.5
-        absent = Content.styled("Not on record." if text is None else "Empty.", "$text-muted")
+        absent = Content.styled("Not on record." if text is None else "Empty.", "dim")
         pane = self.query_one(f"#{seat}", Pane)
         pane.fill("✓ " * won + self._now.names[item], plain(text) if text else absent)
         pane.set_class(won, "won")
