@@ -253,3 +253,10 @@ async def test_a_report_is_written_from_a_result_a_journal_and_a_log(tmp_path):
         export(source, tmp_path / "standings.html")
         page = (tmp_path / "standings.html").read_text("utf-8")
         assert page.lower().startswith("<!doctype html") and "birch" in page
+
+
+@pytest.mark.asyncio
+async def test_the_report_of_a_journal_has_its_duels_when_no_option_is_on(tmp_path):
+    await play(tmp_path / "run.db", cases=["a telling case"])
+    export(tmp_path / "run.db", tmp_path / "out.html", seat=False)  # as the command line passes it
+    assert "a telling case" in (tmp_path / "out.html").read_text("utf-8")

@@ -108,7 +108,8 @@ class _Source:
         """What a report is about. Options ask for a fit, even of a journal."""
         if isinstance(self._source, Result):
             return self._source
-        return self.stored if self.stored and not self._options else self.fitted
+        refit = any(option is not False for option in self._options.values())
+        return self.stored if self.stored and not refit else self.fitted
 
     def standings(self) -> tuple[list[Row], list[str], set[str]]:
         """The rows, the notes on them, and the names of the unsettled items."""
