@@ -85,9 +85,9 @@ async def test_a_useless_judge_leads_with_no_signal(judge):
         await tourney.winner(["a", "b", "c"], judge, epsilon=0.2, seed=seed, deterministic=False)
         for seed in range(40)
     ]
-    assert sum(not result.summary()[0].startswith("No signal") for result in results) <= most_failures(
-        40, 0.05
-    )
+    assert sum(
+        not result.summary()[0].startswith(("No signal", "Nothing separates")) for result in results
+    ) <= most_failures(40, 0.05)
     assert any(result.certified for result in results)
 
 

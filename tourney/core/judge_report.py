@@ -33,3 +33,9 @@ class JudgeReport:
     def seat_biased(self) -> bool:
         """Seats are random, so a fair judge strays this far in at most 1 run in 100 (Hoeffding)."""
         return (self.first - self.second) ** 2 > 2 * math.log(200) * (self.first + self.second)
+
+    @property
+    def went_by_seat(self) -> bool:
+        """Whether one seat won nearly every duel. A fair judge gives one seat all of 7 in 1 run in 64."""
+        fewer, more = sorted((self.first, self.second))
+        return (fewer == 0 and more >= 7) or (self.seat_biased and more >= 4 * fewer)

@@ -23,6 +23,7 @@ def summarise(result: Conclusion) -> list[str]:
     lines = (
         *_answer(result),
         guarantee(record),
+        _outscored(result),
         *_notes(result),
         _overspent(result),
         taken_on_trust(record.journal),
@@ -59,8 +60,9 @@ def _answer(result: Conclusion) -> Iterator[str]:
         yield from (gate.headline(record), *gate.figures(record), gate.advice(record))
         return
     informed = result.duels or record.journal.history
-    if informed and not result.signal:
-        yield _no_signal(result)
+    note_leads = not result.certified or result.evidence == "none"
+    if note_leads:
+        yield signal_note(result)
     if result.cycle:
         yield f"There is a cycle: {' > '.join([*result.cycle, result.cycle[0]])}"
     elif result.stopped != "failed" and (
@@ -68,16 +70,63 @@ def _answer(result: Conclusion) -> Iterator[str]:
     ):
         has_chances = record.state.findings.chances and not record.simulation.shifted
         yield _call(result) if isinstance(record.job.goal, Winner) and has_chances else _headline(result)
+    if not note_leads:
+        yield signal_note(result)
 
 
-def _no_signal(result: Conclusion) -> str:
-    if result.judge.seat_biased and not 0.2 < (rate := result.judge.first_seat_rate or 0) < 0.8:
-        return f"No signal: the judge went by seat, and the item shown first won {rate:.0%} of duels."
-    if not result.record.state.findings.unchecked:
-        return "No signal: there is too little evidence to tell these duels from coin tosses."
-    if result.record.job.by_hand:  # a person's own choices need no check
+def signal_note(result: Conclusion) -> str:
+    """What to know about duels that show no signal. Empty if there is nothing to say."""
+    record = result.record
+    if not (result.duels or record.journal.history) or result.signal:
         return ""
-    return "No signal can be shown: each answer was taken as final, and none was checked against another."
+    if result.went_by_seat:
+        judge = result.judge
+        seat, won = ("first", judge.first) if judge.first > judge.second else ("second", judge.second)
+        return (
+            f"{'Nothing separates the items' if result.certified else 'No signal'}: the judge went by seat, "
+            f"and the item shown {seat} won {won:,} of {counted(judge.first + judge.second, 'decided duel')}."
+            + " Try another judge or a sharper rubric."
+            * (not record.job.by_hand)
+        )
+    if result.evidence == "none":
+        advice = " If they should differ, try a stronger judge or a sharper rubric."
+        return f"Nothing separates the items, in enough duels to show it.{_equals(result)}" + advice * (
+            not record.job.simulated and not record.job.by_hand
+        )
+    if result.certified:
+        return (
+            f"The guarantee holds, but it took too few duels to show that the items differ.{_equals(result)}"
+        )
+    if not record.state.findings.unchecked:
+        return "Too few duels to tell whether the items differ. More duels may part them."
+    if record.job.by_hand:  # a person's own choices need no check
+        return ""
+    return "Each answer was taken as final, and none was checked against another."
+
+
+def _equals(result: Conclusion) -> str:
+    """Names the leader, and the items whose intervals overlap its own."""
+    rows, absent = result.rows(), set(result.absent)
+    names = [
+        r.name for r in rows if r.high >= rows[0].low and r.wins + r.losses + r.ties and r.name not in absent
+    ]
+    return f" As good as each other, as far as these duels show: {some(names)}." * (len(names) > 1)
+
+
+def _outscored(result: Conclusion) -> str:
+    """Why a certified winner is not the item with the highest score."""
+    record = result.record
+    if not (result.certified and result.duels and isinstance(record.job.goal, Winner)):
+        return ""
+    scores = result.standings.fit.scores
+    top = max(record.state.present, key=scores.__getitem__)
+    if scores[top] - scores[result.leaders[0]] < 0.005:  # the table shows two decimals
+        return ""
+    return (
+        f"{record.job.names[top]} has a higher score than {result.winner_name}. A score is an estimate from "
+        f"duels with all rivals; the proof is about {result.winner_name} alone, and does not rule out "
+        "that another item would do as well."
+    )
 
 
 def _call(result: Conclusion) -> str:
@@ -145,9 +194,10 @@ def _set_aside(result: Conclusion, cases: Sequence[object]) -> str:
 def _judge(result: Conclusion) -> str:
     judge, facts = result.judge, []
     if (rate := judge.first_seat_rate) is not None:
-        facts.append(
-            f"first seat won {rate:.0%}{' (a bias, which random seats turn into noise)' * judge.seat_biased}"
+        noise = " (a bias, which random seats turn into noise)" * (
+            judge.seat_biased and not result.went_by_seat
         )
+        facts.append(f"first seat won {rate:.0%}{noise}")
     counts = {
         "ties": judge.ties,
         "skipped": judge.skipped,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,16 +11,18 @@ import numpy as np
 from tourney.core.events import SetAside
 from tourney.core.state import Ending
 from tourney.core.streams import tiebreak
-from tourney.results.certificate import shortfall
+from tourney.results.certificate import is_deterministic, shortfall
 from tourney.results.clarity import CLEAR
 from tourney.results.record import RunRecord
 from tourney.results.standings import Row, Standings
 from tourney.stats.arrays import Floats
 from tourney.stats.chances import chance_of_best
-from tourney.stats.signal import has_signal
+from tourney.stats.signal import Evidence, has_signal, shows_no_difference
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_SAME_SCORE = 1e-7
 
 
 class Conclusion:
@@ -103,7 +106,10 @@ class Conclusion:
     def standings(self) -> Standings:
         standings = standings_after(self.record, self.record.matches)
         own, present, fit = self.record.state.findings.chances, list(self.record.state.present), standings.fit
-        if own:
+        if self.went_by_seat:  # such verdicts say nothing about the items
+            standings.chances = np.zeros(len(self._names))
+            standings.chances[present] = 1 / len(present)
+        elif own:
             standings.chances = own()
         elif len(present) < len(self._names):
             standings.chances = np.zeros(len(self._names))
@@ -130,6 +136,22 @@ class Conclusion:
         """Whether the duels differ from coin tosses."""
         return has_signal(self._log.evidence())
 
+    @property
+    def went_by_seat(self) -> bool:
+        """Whether one seat won nearly every duel, and the items made no difference that shows."""
+        return self.judge.went_by_seat and not self.signal
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """One of "signal", "too little" to tell, and "none": evidence that the judge does not part the items."""
+        if self.signal:
+            return "signal"
+        if self.went_by_seat:
+            return "none"
+        if self.record.state.findings.unchecked:  # no answer had a chance to agree with another
+            return "too little"
+        return "none" if shows_no_difference(self._log.evidence()) else "too little"
+
     @cached_property
     def graph(self) -> "nx.MultiDiGraph[str]":
         """One edge a match, from its winner, with `duels`, `wins`, `losses`, `ties` and its total `score`."""
@@ -145,8 +167,38 @@ class Conclusion:
         return self._log.tally().shares() if estimates is None else estimates
 
     def rows(self) -> list[Row]:
-        """The standings' rows in the answer's order."""
-        return [replace(self.standings.row(item), rank=rank) for rank, item in enumerate(self.order, start=1)]
+        """The standings' rows in the answer's order. Level items share a place, as in 1, 2, 2, 4."""
+        places = [1]
+        for place, level in enumerate(self._level_with_next, start=2):
+            places.append(places[-1] if level else place)
+        return [
+            replace(self.standings.row(item), rank=place)
+            for item, place in zip(self.order, places, strict=True)
+        ]
+
+    @cached_property
+    def _level_with_next(self) -> list[bool]:
+        """For neighbours in `order`: whether the judge tied them, or their scores are equal and neither leads."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        record, pairs, scores = self.record, self._log.evidence().by_pair(), self.standings.fit.scores
+        position = np.argsort(self.order)
+        a, b = position[pairs.a], position[pairs.b]
+        parted = set(np.minimum(a, b)[(np.abs(a - b) == 1) & (2 * pairs.points != pairs.duels)].tolist())
+        # One tie makes two items level only if it is the judge's last word on them.
+        final = record.state.findings.unchecked or record.job.by_hand
+        final = final or (is_deterministic(record) and not record.job.cases)
+        tied = pairs.take((pairs.ties == pairs.duels) & final)
+        ties = coo_array((np.ones(len(tied.a)), (tied.a, tied.b)), shape=(pairs.n, pairs.n))
+        group = connected_components(ties, directed=False)[1]
+        rated = set(record.state.present).difference(record.unanswered, self._unplayed)
+        return [
+            at not in parted
+            and (upper in rated) == (lower in rated)
+            and bool(group[upper] == group[lower] or abs(scores[upper] - scores[lower]) <= _SAME_SCORE)
+            for at, (upper, lower) in enumerate(pairwise(self.order))
+        ]
 
     @cached_property
     def _unplayed(self) -> set[int]:

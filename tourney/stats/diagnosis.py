@@ -9,7 +9,7 @@ import numpy as np
 
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.seats import SeatBias, meetings, seat_bias
-from tourney.stats.signal import has_signal
+from tourney.stats.signal import Evidence, has_signal, shows_no_difference
 from tourney.stats.tally import Tally
 from tourney.stats.violations import MOST_ITEMS, PROPERTIES, Record, Violations, violations
 from tourney.text import counted, printable
@@ -29,9 +29,13 @@ class Diagnosis:
     """`islands` holds each island's items, largest first. `seat` is None for a log without seats."""
 
     islands: tuple[Ints, ...]
-    signal: bool
+    evidence: Evidence
     seat: SeatBias | None
     violations: Violations
+
+    @property
+    def signal(self) -> bool:
+        return self.evidence == "signal"
 
     @property
     def broken(self) -> set[str]:
@@ -61,13 +65,20 @@ class Diagnosis:
             "items_not_searched": self.violations.left_out,
         }
 
-    def sentences(self, names: Sequence[str], *, count_islands: bool = True) -> list[str]:
-        """The findings, one a line, safe to print. Without `count_islands`, islands are only named."""
+    def sentences(
+        self, names: Sequence[str], *, count_islands: bool = True, seat_in_fit: bool = False
+    ) -> list[str]:
+        """The findings, one a line, safe to print. Without `count_islands`, islands are only named.
+
+        `seat_in_fit` says that a fit gave the first seat an interval that excludes zero.
+        """
         lines = [_about_islands(self.islands, names, count_islands)] if len(self.islands) > 1 else []
-        if not self.signal:
-            lines.append("These duels cannot be told from coin tosses, so the order may be luck.")
+        if self.evidence == "none":
+            lines.append("Nothing separates the items, in enough duels to show it, so the order is luck.")
+        elif self.evidence == "too little":
+            lines.append("Too few duels to tell whether the order would hold if they were played again.")
         if self.seat:
-            lines.append(_about_seats(self.seat))
+            lines.append(_about_seats(self.seat, seat_in_fit))
         return [printable(line) for line in lines + self._about_transitivity(names)]
 
     def _about_transitivity(self, names: Sequence[str]) -> list[str]:
@@ -117,7 +128,13 @@ def diagnose(
         family=math.comb(tally.n, 2) if adaptive else None,
     )
     del met
-    return Diagnosis(_islands(tally), _plain_signal(tally.split()) or has_signal(tally), seat, found)
+    return Diagnosis(_islands(tally), _evidence(tally), seat, found)
+
+
+def _evidence(tally: Tally) -> Evidence:
+    if _plain_signal(tally.split()) or has_signal(tally):
+        return "signal"
+    return "none" if shows_no_difference(tally) else "too little"
 
 
 def _islands(tally: Tally) -> tuple[Ints, ...]:
@@ -166,8 +183,13 @@ def _about_islands(islands: Sequence[Ints], names: Sequence[str], with_count: bo
     )
 
 
-def _about_seats(seat: SeatBias) -> str:
+def _about_seats(seat: SeatBias, in_fit: bool) -> str:
     record = f"The first seat went {_score(seat)}"
+    if in_fit and not seat.found:
+        return (
+            "Seat bias: the fit finds one, from all duels. The pairs that met in both seatings "
+            f"({seat.pairs:,}) do not settle it alone. {record}."
+        )
     if seat.advantage is None:
         return f"Seat bias: too little data to tell, as few pairs met in both seatings. {record}."
     pairs = f"the {counted(seat.pairs, 'pair')} that met in both seatings"

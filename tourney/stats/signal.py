@@ -11,6 +11,7 @@ A graded duel with the score (1 + y)/2 counts as |y| of a win or a loss. Its fac
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -19,7 +20,13 @@ from tourney.stats.bradley_terry import posterior_mode
 from tourney.stats.pair_graph import DENSE_ITEMS, PairGraph
 from tourney.stats.tally import Tally
 
+Evidence = Literal["signal", "too little", "none"]
+
 FALSE_ALARM = 0.05
+
+_MODEST_SPREAD = 0.5  # the better of two typical items wins about 62% of duels
+_ODDS_OF_NONE = 10
+_LEAST_TIES = 20
 
 # The weights sum to 1. Most go where duels are scarce, since a long log can afford a small weight.
 _PAIRWISE_WEIGHT = 0.15
@@ -28,7 +35,7 @@ _SPREAD_WEIGHTS = {0.9: 0.6, 2.0: 0.15, 0.3: 0.08, 0.07: 0.02}
 
 def has_signal(tally: Tally) -> bool:
     """True when the duels are not coin tosses; wrong at most 5% of the time under any pairing or stopping."""
-    graph = PairGraph(replace(tally.split(), ties=np.broadcast_to(np.int64(0), tally.ties.shape)))
+    graph = _decided(tally)
     if len(graph.pairs.a) == 0:
         return False
     evidence = -math.inf
@@ -37,6 +44,21 @@ def has_signal(tally: Tally) -> bool:
         if evidence >= -math.log(FALSE_ALARM):
             return True
     return False
+
+
+def shows_no_difference(tally: Tally) -> bool:
+    """For duels without signal: whether they are enough to speak against even modest differences.
+
+    That takes odds of 10 to 1 for coin tosses, or else many ties and nothing but ties.
+    """
+    graph = _decided(tally)
+    if len(graph.pairs.a) == 0:
+        return tally.total >= max(_LEAST_TIES, tally.n)
+    return _bradley_terry_log_factor(graph, _MODEST_SPREAD) <= -math.log(_ODDS_OF_NONE)
+
+
+def _decided(tally: Tally) -> PairGraph:
+    return PairGraph(replace(tally.split(), ties=np.broadcast_to(np.int64(0), tally.ties.shape)))
 
 
 def _weighted_log_factors(graph: PairGraph) -> Iterator[float]:
