@@ -26,7 +26,7 @@ FALSE_ALARM = 0.05
 
 _MODEST_SPREAD = 0.5  # the better of two typical items wins about 62% of duels
 _ODDS_OF_NONE = 10
-_LEAST_TIES = 20
+_LEAST_TIES = 10
 
 # The weights sum to 1. Most go where duels are scarce, since a long log can afford a small weight.
 _PAIRWISE_WEIGHT = 0.15
