@@ -17,6 +17,7 @@ from tourney.stats.rank_centrality import log_rank_centrality
 from tourney.text import counted
 
 if TYPE_CHECKING:
+    from tourney.api.agreement import Agreement
     from tourney.formats.logs import Log
     from tourney.stats.diagnosis import Diagnosis
 
@@ -27,10 +28,11 @@ _WEAK_SPREAD = 30.0  # wide enough to give maximum likelihood, and still finite 
 class FitResult(Standings):
     """The standings of a `log`, fitted by `method`."""
 
-    def __init__(self, log: "Log", method: str, fitted: Fit) -> None:
+    def __init__(self, log: "Log", method: str, fitted: Fit, agreement: "Agreement | None" = None) -> None:
         super().__init__(log.names, log.tally, fit=fitted)
         self.log = log
         self.method = method
+        self.agreement = agreement
 
     @property
     def duels(self) -> int:
@@ -55,6 +57,13 @@ class FitResult(Standings):
         from tourney.stats.diagnosis import diagnose
 
         return diagnose(self.log.tally, self.log.seated, self.log.neutral)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What the audit of a journal's judge found wrong."""
+        from tourney.reports.audit import audit_warnings
+
+        return list(audit_warnings(*self.log.run)) if self.log.run else []
 
     @property
     def ruled_out(self) -> list[str]:
@@ -117,6 +126,8 @@ class FitResult(Standings):
             "notes": self.notes,
             "diagnosis": self.diagnosis.to_json(self.log.names),
             "ruled_out": self.ruled_out,
+            "warnings": self.warnings,
+            "agreement": self.agreement.to_json() if self.agreement else None,
         }
 
 
@@ -126,27 +137,35 @@ def fit(
     method: str = "bradley-terry",
     seat: bool = False,
     spread: float | None = None,
+    against: str | os.PathLike[str] | None = None,
     **columns: Any,
 ) -> FitResult:
     """Standings from a file of matches, a journal, or (winner, loser) pairs.
 
     `seat` also fits an advantage for the first seat. `spread` is the prior's standard deviation: by
     default 30, or learned for a journal. Other keywords name the columns, such as `first="White"`.
+    `against` is a log to compare a journal's verdicts with, in `agreement`; the columns are then that log's.
     """
+    from tourney.api.agreement import agreement
     from tourney.formats.logs import read_log
 
     if method not in _METHODS:
         raise InputError(f"There is no method named {method!r}. {suggest(method, list(_METHODS))}")
     if seat and method == "rank-centrality":
         raise InputError("Rank Centrality has no seat advantage. Use the method bradley-terry to fit one.")
-    log = read_log(source, **columns)
+    log = read_log(source, **(columns if against is None else {}))
+    if against is not None and log.run is None:
+        raise InputError("Only a journal can be compared against another log. Give the journal first.")
+    agreed = None if against is None else agreement(log, against, **columns)
     if spread is None and not log.adaptive:
         spread = _WEAK_SPREAD
     home = _home(log) if seat else None
     fitted = bradley_terry(
         log.tally, spread=spread, cases=log.cases, home=home, centre_on_core=spread is not None
     )
-    return FitResult(log, method, _by_rank_centrality(fitted) if method == "rank-centrality" else fitted)
+    return FitResult(
+        log, method, _by_rank_centrality(fitted) if method == "rank-centrality" else fitted, agreed
+    )
 
 
 def _home(log: "Log") -> Bools:

@@ -4,11 +4,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from tourney.api.agreement import Agreement
 from tourney.api.fit import FitResult, fit
 from tourney.cli.options import LOG_COLUMNS
 from tourney.cli.terminal import Exit, print_json
 from tourney.errors import InputError
-from tourney.reports.document import Block, Paragraph, paragraphs
+from tourney.reports.document import Block, Paragraph, Table, paragraphs
 from tourney.reports.standings import standings_table
 from tourney.reports.terminal import print_document
 
@@ -16,7 +17,7 @@ from tourney.reports.terminal import print_document
 def main(options: Namespace) -> Exit:
     if options.rows < 0:
         raise InputError(f"--rows is {options.rows}. Give the number of items to show, or 0 for all.")
-    result = fit(options.source, **fit_options(options))
+    result = fit(options.source, against=options.against, **fit_options(options))
     if options.json:
         print_json(result.report())
     else:
@@ -40,3 +41,25 @@ def _document(result: FitResult, most_rows: int | None, *, elo: bool) -> Iterato
         )
     yield from paragraphs(result.notes)
     yield from paragraphs(result.findings())
+    yield from paragraphs(result.warnings)
+    if result.agreement:
+        yield from _agreement(result.agreement, most_rows)
+
+
+def _agreement(agreement: Agreement, most_rows: int | None) -> Iterator[Block]:
+    yield from paragraphs(agreement.summary(), headline=True)
+    if pairs := agreement.pairs[:most_rows]:
+        yield Table(
+            ("Pair", "Disagree", "Journal W-L-T", "Other W-L-T"),
+            [
+                (
+                    f"{pair.a} v {pair.b}",
+                    f"{pair.disagreed:,} of {pair.questions:,}",
+                    "-".join(map(str, pair.ours)),
+                    "-".join(map(str, pair.theirs)),
+                )
+                for pair in pairs
+            ],
+        )
+    if len(pairs) < len(agreement.pairs):
+        yield Paragraph(f"They disagree on {len(agreement.pairs):,} pairs; --rows 0 shows them all.")

@@ -126,6 +126,11 @@ def add_list(parser: ArgumentParser) -> None:
 
 def add_fit(parser: ArgumentParser) -> None:
     _add_log(parser)
+    parser.add_argument(
+        "--against",
+        metavar="LOG",
+        help="compare a journal's verdicts with those of a table or another journal",
+    )
     parser.add_argument("--elo", action="store_true", help="show scores on the Elo scale")
     parser.add_argument(
         "--rows", type=int, default=20, metavar="N", help="show N items, or 0 for all (default: 20)"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tourney.stats.arrays import Bools, Ints
 from tourney.stats.tally import Tally
+from tourney.storage.reading import StoredRun
 
 SIDES = ("left", "right", "tie")
 """Who won a duel, in the order of a tally's wins, losses and ties."""
@@ -36,6 +37,10 @@ class Log:
     """Why rows were skipped, and what else the reader of the standings should know."""
     path: Path | None = None
     """The file that it came from, which an export must spare."""
+    case_columns: Callable[[], list[dict[str, str]]] = field(default=list, repr=False)
+    """What the file says of each case, in the order of their numbers."""
+    run: StoredRun | None = field(default=None, repr=False)
+    """If it came from a journal."""
 
     @property
     def skipped(self) -> int:

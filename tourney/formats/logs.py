@@ -108,7 +108,15 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         read=used + len(unused) - len(rows[RowState.BLANK]),
         used=used,
         notes=notes + _lookalikes(names),
+        case_columns=partial(_case_columns, columns),
     )
+
+
+def _case_columns(columns: Columns) -> list[dict[str, str]]:
+    if "case" not in columns.headings:
+        return []
+    labels = columns.database.sql("""SELECT DISTINCT trim(coalesce("case", '')) FROM raw ORDER BY 1""")
+    return [{columns.headings["case"]: label} for (label,) in labels.fetchall()]
 
 
 def _key(case: Any, a: Any, b: Any, neutral: Any, result: Any, n: int) -> Any:
@@ -227,13 +235,17 @@ def _single_duels(names: list[str], rows: Iterable[Sequence[Any]]) -> Iterator[l
 
 
 def _from_journal(path: Path) -> Log:
-    record, answers = read_journal(path)
+    record, answers = run = read_journal(path)
     rows = [(duel.first, duel.second, duel.side, 1, duel.case) for duel in answers]
     if not rows:
         raise file_error(path, "This journal holds no verdict yet. Resume its run first.")
     seated, scores = not record.job.seat_blind, np.array([duel.score for duel in answers])
-    return _from_rows(
+    log = _from_rows(
         list(record.job.names), np.array(rows, dtype=np.int64), scores, seated=seated, adaptive=True
+    )
+    entries = record.entries
+    return replace(
+        log, run=run, case_columns=lambda: [entries.columns(case) for case in range(len(entries.cases))]
     )
 
 
