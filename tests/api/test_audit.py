@@ -1,5 +1,6 @@
 """The audit of a journal's judge, and its agreement with other verdicts."""
 
+import asyncio
 import json
 import random
 from pathlib import Path
@@ -24,7 +25,7 @@ def journal(tmp_path: Path) -> Path:
     rows = [f"{case},Question {case}?,{name},{name * next(sizes)}" for case in range(40) for name in "xyz"]
     (tmp_path / "outputs.csv").write_text("\n".join(["case,question,system,output", *rows]))
     items, cases = tourney.read_outputs(tmp_path / "outputs.csv")
-    tourney.rank(items, longer, cases=cases, budget=200, seed=1, journal=tmp_path / "run.db")
+    asyncio.run(tourney.rank(items, longer, cases=cases, budget=200, seed=1, journal=tmp_path / "run.db"))
     return tmp_path / "run.db"
 
 
