@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tourney.errors import InputError
-from tourney.formats.logs import Log, read_log
+from tourney.formats.logs import Log, read_verdicts
 from tourney.stats.agreement import Kappa, cohens_kappa
 from tourney.text import counted, some
 
@@ -80,8 +80,8 @@ class Agreement:
 
 def agreement(journal: Log, against: str | os.PathLike[str], **columns: str | None) -> Agreement:
     """`against` is a table or another journal. The keywords name a table's columns."""
-    other = read_log(Path(against), **columns)
     cases = journal.case_columns()
+    other = read_verdicts(Path(against), columns, by_case=bool(cases))
     column, places = _match_cases(cases, other.case_columns())
     ours, theirs = _verdicts(journal, {}), _verdicts(other, places)
     shared = sorted(ours.keys() & theirs.keys())

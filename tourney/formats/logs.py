@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tourney.errors import InputError, suggest
-from tourney.formats.columns import Columns, read_columns
+from tourney.formats.columns import Choose, Columns, read_columns
 from tourney.formats.files import extension, file_error
-from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
+from tourney.formats.layouts import OPTIONS, bare, find_roles, is_one_hot
 from tourney.formats.log import SIDES, Log, Match
 from tourney.formats.outcomes import RowState, define_duels
 from tourney.formats.writers import name_from_cell
@@ -27,10 +27,11 @@ from tourney.text import counted, printable
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-__all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log"]
+__all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log", "read_verdicts"]
 
 MOST_ITEMS = 100_000
 _BATCH = 50_000
+_CASES = ("caseid", "questionid", "promptid", "case", "question", "prompt", "instruction")
 _SKIPPED = {
     RowState.NO_NAME: "a name is missing",
     RowState.NO_RESULT: "no result",
@@ -44,18 +45,41 @@ def read_log(source: str | os.PathLike[str] | Iterable[Sequence[Any]], **columns
 
     The keywords, which are listed in OPTIONS, name a table's columns where its header is not a known one.
     """
-    for option in columns.keys() - set(OPTIONS):
-        raise InputError(f"There is no option {option!r}. {suggest(option, OPTIONS)}")
-    options = {option: heading for option, heading in columns.items() if heading is not None}
+    options = _given(columns)
     if isinstance(source, str | os.PathLike) and not is_journal(Path(source)):
-        return replace(_from_table(Path(source), options), path=Path(source).absolute())
+        return _from_table(Path(source), partial(find_roles, options=options))
     if options:
         raise InputError(f"Only a table has columns to name. Leave out {', '.join(options)}.")
     return _from_journal(Path(source)) if isinstance(source, str | os.PathLike) else _from_pairs(source)
 
 
-def _from_table(path: Path, options: dict[str, str]) -> Log:
-    columns = read_columns(path, partial(find_roles, options=options))
+def read_verdicts(path: Path, columns: dict[str, str | None], *, by_case: bool) -> Log:
+    """As `read_log`, but it also finds a column headed "verdict" and, if `by_case`, that of the cases."""
+    if is_journal(path):
+        return read_log(path, **columns)
+    options = _given(columns)
+
+    def choose(header: Sequence[str]) -> dict[str, int]:
+        words = [bare(heading) for heading in header]
+        case = next(({"case": word} for word in _CASES if by_case and word in words), {})
+        try:
+            return find_roles(header, case | options)
+        except InputError:
+            if "verdict" not in words:
+                raise
+            return find_roles(header, {"winner": "verdict"} | case | options)
+
+    return _from_table(path, choose)
+
+
+def _given(columns: dict[str, str | None]) -> dict[str, str]:
+    for option in columns.keys() - set(OPTIONS):
+        raise InputError(f"There is no option {option!r}. {suggest(option, OPTIONS)}")
+    return {option: heading for option, heading in columns.items() if heading is not None}
+
+
+def _from_table(path: Path, choose: Choose) -> Log:
+    columns = read_columns(path, choose)
     database, roles = columns.database, columns.headings
     advice = define_duels(columns)
     names = [
@@ -108,6 +132,7 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         read=used + len(unused) - len(rows[RowState.BLANK]),
         used=used,
         notes=notes + _lookalikes(names),
+        path=path.absolute(),
         case_columns=partial(_case_columns, columns),
     )
 
