@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -148,14 +149,15 @@ def fit(
     """
     from tourney.api.agreement import agreement
     from tourney.formats.logs import read_log
+    from tourney.storage.reading import is_journal
 
     if method not in _METHODS:
         raise InputError(f"There is no method named {method!r}. {suggest(method, list(_METHODS))}")
     if seat and method == "rank-centrality":
         raise InputError("Rank Centrality has no seat advantage. Use the method bradley-terry to fit one.")
+    if against is not None and not (isinstance(source, str | os.PathLike) and is_journal(Path(source))):
+        raise InputError("Only a journal can be compared against another log. Check the first path.")
     log = read_log(source, **(columns if against is None else {}))
-    if against is not None and log.run is None:
-        raise InputError("Only a journal can be compared against another log. Give the journal first.")
     agreed = None if against is None else agreement(log, against, **columns)
     if spread is None and not log.adaptive:
         spread = _WEAK_SPREAD
