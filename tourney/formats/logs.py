@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tourney.errors import InputError, suggest
-from tourney.formats.columns import Columns, read_columns
+from tourney.formats.columns import Choose, Columns, read_columns
 from tourney.formats.files import extension, file_error
-from tourney.formats.layouts import OPTIONS, find_roles, is_one_hot
+from tourney.formats.layouts import OPTIONS, bare, find_roles, is_one_hot
 from tourney.formats.log import SIDES, Log, Match
 from tourney.formats.outcomes import RowState, define_duels
 from tourney.formats.writers import name_from_cell
@@ -27,10 +27,11 @@ from tourney.text import counted, printable
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-__all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log"]
+__all__ = ["MOST_ITEMS", "OPTIONS", "Log", "read_log", "read_verdicts"]
 
 MOST_ITEMS = 100_000
 _BATCH = 50_000
+_CASES = ("caseid", "questionid", "promptid", "case", "question", "prompt", "instruction")
 _SKIPPED = {
     RowState.NO_NAME: "a name is missing",
     RowState.NO_RESULT: "no result",
@@ -44,18 +45,41 @@ def read_log(source: str | os.PathLike[str] | Iterable[Sequence[Any]], **columns
 
     The keywords, which are listed in OPTIONS, name a table's columns where its header is not a known one.
     """
-    for option in columns.keys() - set(OPTIONS):
-        raise InputError(f"There is no option {option!r}. {suggest(option, OPTIONS)}")
-    options = {option: heading for option, heading in columns.items() if heading is not None}
+    options = _given(columns)
     if isinstance(source, str | os.PathLike) and not is_journal(Path(source)):
-        return replace(_from_table(Path(source), options), path=Path(source).absolute())
+        return _from_table(Path(source), partial(find_roles, options=options))
     if options:
         raise InputError(f"Only a table has columns to name. Leave out {', '.join(options)}.")
     return _from_journal(Path(source)) if isinstance(source, str | os.PathLike) else _from_pairs(source)
 
 
-def _from_table(path: Path, options: dict[str, str]) -> Log:
-    columns = read_columns(path, partial(find_roles, options=options))
+def read_verdicts(path: Path, columns: dict[str, str | None], *, by_case: bool) -> Log:
+    """As `read_log`, but it also finds a column headed "verdict" and, if `by_case`, that of the cases."""
+    if is_journal(path):
+        return read_log(path, **columns)
+    options = _given(columns)
+
+    def choose(header: Sequence[str]) -> dict[str, int]:
+        words = [bare(heading) for heading in header]
+        case = next(({"case": word} for word in _CASES if by_case and word in words), {})
+        try:
+            return find_roles(header, case | options)
+        except InputError:
+            if "verdict" not in words:
+                raise
+            return find_roles(header, {"winner": "verdict"} | case | options)
+
+    return _from_table(path, choose)
+
+
+def _given(columns: dict[str, str | None]) -> dict[str, str]:
+    for option in columns.keys() - set(OPTIONS):
+        raise InputError(f"There is no option {option!r}. {suggest(option, OPTIONS)}")
+    return {option: heading for option, heading in columns.items() if heading is not None}
+
+
+def _from_table(path: Path, choose: Choose) -> Log:
+    columns = read_columns(path, choose)
     database, roles = columns.database, columns.headings
     advice = define_duels(columns)
     names = [
@@ -108,7 +132,16 @@ def _from_table(path: Path, options: dict[str, str]) -> Log:
         read=used + len(unused) - len(rows[RowState.BLANK]),
         used=used,
         notes=notes + _lookalikes(names),
+        path=path.absolute(),
+        case_columns=partial(_case_columns, columns),
     )
+
+
+def _case_columns(columns: Columns) -> list[dict[str, str]]:
+    if "case" not in columns.headings:
+        return []
+    labels = columns.database.sql("""SELECT DISTINCT trim(coalesce("case", '')) FROM raw ORDER BY 1""")
+    return [{columns.headings["case"]: label} for (label,) in labels.fetchall()]
 
 
 def _key(case: Any, a: Any, b: Any, neutral: Any, result: Any, n: int) -> Any:
@@ -227,13 +260,17 @@ def _single_duels(names: list[str], rows: Iterable[Sequence[Any]]) -> Iterator[l
 
 
 def _from_journal(path: Path) -> Log:
-    record, answers = read_journal(path)
+    record, answers = run = read_journal(path)
     rows = [(duel.first, duel.second, duel.side, 1, duel.case) for duel in answers]
     if not rows:
         raise file_error(path, "This journal holds no verdict yet. Resume its run first.")
     seated, scores = not record.job.seat_blind, np.array([duel.score for duel in answers])
-    return _from_rows(
+    log = _from_rows(
         list(record.job.names), np.array(rows, dtype=np.int64), scores, seated=seated, adaptive=True
+    )
+    entries = record.entries
+    return replace(
+        log, run=run, case_columns=lambda: [entries.columns(case) for case in range(len(entries.cases))]
     )
 
 
