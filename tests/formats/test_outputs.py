@@ -150,4 +150,5 @@ def test_a_column_of_one_system_alone_is_not_part_of_the_case(tmp_path):
     (folder := tmp_path / "systems").mkdir()
     (folder / "a.csv").write_text("question,output,raw_output\nq,x,raw\n")
     (folder / "b.csv").write_text("question,output\nq,y\n")
-    assert tourney.read_outputs(folder)[1] == ["q"]
+    with pytest.warns(UserWarning, match="raw_output"):
+        assert tourney.read_outputs(folder)[1] == ["q"]

@@ -20,6 +20,7 @@ from tourney.reports.document import paragraphs
 from tourney.reports.markdown import write_markdown
 from tourney.reports.picture import write_picture
 from tourney.reports.standings import standings_table
+from tourney.reports.summary import signal_note
 from tourney.results.conclusion import Conclusion
 from tourney.results.record import RunRecord
 from tourney.results.standings import Row
@@ -48,7 +49,6 @@ _SWAPPED = {"left": "right", "right": "left", "tie": "tie"}
 _ROW_WRITERS = {".csv": writers.write_csv, ".jsonl": writers.write_json_lines}
 _INTERVALS = "Each score is shown with its 95% interval."
 _OWN_ORDER = "The order is the run's own answer, so it differs in places from that of the scores."
-_NO_SIGNAL = "No signal: these duels cannot be told from coin tosses."
 
 
 def export(source: Any, out: str | os.PathLike[str], what: str | None = None, **options: Any) -> list[str]:
@@ -118,7 +118,7 @@ class _Source:
             return list(self.fitted), self.fitted.notes, set(self.fitted.unsettled)
         rows, unsettled = conclusion.rows(), set()
         if isinstance(self._source, Result):
-            notes = ([] if conclusion.signal else [_NO_SIGNAL]) + conclusion.standings.notes
+            notes = [note for note in (signal_note(conclusion), *conclusion.standings.notes) if note]
         else:
             fitted = {row.name: row for row in self.fitted}
             rows = [replace(fitted[row.name], rank=row.rank) for row in rows if row.name in fitted]

@@ -108,7 +108,9 @@ class FitResult(Standings):
 
     def findings(self) -> list[str]:
         """The diagnosis and the algorithms that it rules out, in sentences."""
-        lines = self.diagnosis.sentences(self.log.names, count_islands=False)  # the notes count them
+        seat_in_fit = bool(self.seat and self.seat["low"] * self.seat["high"] > 0)
+        # The notes count the islands.
+        lines = self.diagnosis.sentences(self.log.names, count_islands=False, seat_in_fit=seat_in_fit)
         if ruled_out := self.ruled_out:
             lines.append(f"That rules out the assumptions of: {', '.join(ruled_out)}.")
         return lines

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tourney.api.fit import FitResult
 from tourney.api.result import Result
 from tourney.core.duel import ANSWERED, Duel
-from tourney.reports.document import Block
+from tourney.reports.audit import audit_section
 from tourney.reports.page import Page, page_html
 from tourney.reports.summary import summarise
 from tourney.results.conclusion import Conclusion
@@ -26,7 +26,6 @@ def report_html(source: Result | FitResult | StoredRun) -> str:
 
 def _of_run(result: Conclusion, duels: Sequence[Duel]) -> Page:
     record, tally = result.record, result.record.log.evidence()
-    under_standings: list[Block] = []
     so_far = f"Leader so far: {result.winner_name}" if tally.total else "No verdict yet"
     return Page(
         summary=summarise(result) if record.ending else [so_far, _UNFINISHED],
@@ -37,7 +36,7 @@ def _of_run(result: Conclusion, duels: Sequence[Duel]) -> Page:
         duels=duels,
         entries=record.entries,
         notes=result.standings.notes,
-        under_standings=under_standings,
+        under_standings=list(audit_section(record, duels)),
     )
 
 

@@ -25,6 +25,7 @@ _JSON_FIELDS = (
         "chance",
         "clear",
         "signal",
+        "evidence",
         "stopped",
         "cycle",
     ),

@@ -73,7 +73,7 @@ def _draw(
     axes.set_axisbelow(True)
     if len(rows) > len(labels):
         axes.set_title(f"The first {len(labels)} of {counted(len(rows), 'item')}", loc="left", size=8)
-        everyone, ranks = panels[1], [row.rank for row in rows]
+        everyone, ranks = panels[1], range(1, len(rows) + 1)
         lows, highs = [row.low for row in rows], [row.high for row in rows]
         everyone.fill_between(ranks, lows, highs, step="mid", color=_PALE, lw=0, rasterized=len(rows) > 5000)
         everyone.plot(ranks, [row.score for row in rows], color=_INK, lw=1.1)

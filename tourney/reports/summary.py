@@ -6,6 +6,7 @@ from textwrap import shorten
 from tourney.core.goals import Compare, Probabilities, Winner
 from tourney.core.state import Ending
 from tourney.reports import gate
+from tourney.reports.audit import audit_warnings
 from tourney.reports.guarantee import guarantee
 from tourney.results.conclusion import Conclusion
 from tourney.results.record import Resumption
@@ -159,6 +160,8 @@ def _notes(result: Conclusion) -> Iterator[str]:
     record = result.record
     if result.correct is not None and result.duels:
         yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
+    if record.entries.outputs:
+        yield from audit_warnings(record, list(record.log.duels()))
     if result.absent:
         yield f"Not in the run at its end, so ranked last: {some(result.absent)}."
     if result.missed_cues:

@@ -93,7 +93,7 @@ class Fit:
         The two factors are set by simulation. Both terms vanish as duels accumulate.
         """
         scores, precision = self.scores, self.precision
-        lopsided = min(max(scores @ self._skew, 0) / max(scores @ scores, 1e-9), 1)
+        lopsided = min(max(float(scores @ self._skew), 0) / max(float(scores @ scores), 1e-9), 1)
         from_prior = (precision.ridge / precision.diagonal)[precision.degrees > 0]
         margin = margin * (1 + 3.5 * lopsided * from_prior.sum() / max(len(from_prior), 1))
         tail = 2 * self._skew

@@ -67,7 +67,7 @@ def order(rows: Sequence[Row], best: int) -> Content:
     width = len(str(len(rows)))
     return Content("\n").join(
         Content.assemble(
-            (f"{place:>{width}}  ", "$text-muted"), (printable(row.name), "bold" if place <= best else "")
+            (f"{row.rank:>{width}}  ", "$text-muted"), (printable(row.name), "bold" if place <= best else "")
         )
         for place, row in enumerate(rows, start=1)
     )
