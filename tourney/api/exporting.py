@@ -121,8 +121,15 @@ class _Source:
             notes = [note for note in (signal_note(conclusion), *conclusion.standings.notes) if note]
         else:
             fitted = {row.name: row for row in self.fitted}
-            rows = [replace(fitted[row.name], rank=row.rank) for row in rows if row.name in fitted]
-            notes, unsettled = self.fitted.notes, set(self.fitted.unsettled)
+            rows = [
+                replace(fitted[row.name], rank=row.rank, chance=row.chance)
+                for row in rows
+                if row.name in fitted
+            ]
+            notes, unsettled = (
+                [*filter(None, [signal_note(conclusion)]), *self.fitted.notes],
+                set(self.fitted.unsettled),
+            )
         if any(below.score - above.score > 0.005 for above, below in pairwise(rows)):
             notes = [*notes, _OWN_ORDER]
         return rows, notes, unsettled

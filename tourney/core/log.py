@@ -30,6 +30,7 @@ class MatchLog:
         """Every event but MatchPlayed, which is made from the rows for whoever listens."""
         self.history = Tally(n, *np.zeros((_WIDTH, 0), dtype=np.int64))
         """Duels of earlier runs, one a row. Fits use them, but they are not this run's matches."""
+        self._earlier: Sequence[Duel] = ()
         self.reasons: dict[int, str] = {}
         self.rules: dict[int, tuple[Band, float | None]] = {}
         """For each match that had boundaries: its rule, and if it was simulated, the chance it was drawn with."""
@@ -75,6 +76,7 @@ class MatchLog:
 
     def remember(self, duels: Sequence[Duel]) -> None:
         """Take these duels of earlier runs as the history."""
+        self._earlier = duels
         seats = np.array([(duel.first, duel.second) for duel in duels], dtype=np.int64).reshape(-1, 2)
         self.history = Tally.of_duels(
             self.n, seats[:, 0], seats[:, 1], np.array([duel.score for duel in duels])
@@ -96,6 +98,10 @@ class MatchLog:
         """The single duels on record, match after match, with seat, case and reason."""
         for match in range(len(self)) if self.asked else ():
             yield from self.duels_of(match)
+
+    def every_duel(self) -> list[Duel]:
+        """Those of earlier runs too, since the standings rest on them."""
+        return [*self._earlier, *self.duels()]
 
     def duels_of(self, match: int) -> list[Duel]:
         """Empty for a match that was simulated whole."""

@@ -9,6 +9,7 @@ from tourney.results.record import RunRecord
 from tourney.stats.length import Contests, LengthBias, win_rates
 from tourney.text import counted
 
+_LONGEST_NAME = 80
 _MOST_SYSTEMS = 1_000  # the fit with a length term is dense
 
 
@@ -30,10 +31,22 @@ def audit_section(record: RunRecord, duels: Sequence[Duel]) -> Iterable[Block]:
 
 def audit_warnings(record: RunRecord, duels: Sequence[Duel]) -> Iterable[str]:
     """A warning of length bias, if there is one. Summaries and diagnoses already name a seat bias."""
-    if record.job.simulated or not record.entries.outputs:  # only outputs vary in length within a pair
+    if not has_texts(record):
         return []
     audit = Audit(record, duels)
-    return [_length_warning(audit, audit.length)] if audit.length and audit.length.found else []
+    if record.entries.outputs:
+        return [_length_warning(audit, audit.length)] if audit.length and audit.length.found else []
+    won = audit.longer_won
+    if len(record.job.names) >= 5 and len(won) >= 10 and sum(won) >= 0.95 * len(won):
+        return [f"{_longer(audit)} Check that the longer texts are really better."]
+    return []
+
+
+def has_texts(record: RunRecord) -> bool:
+    """Whether the judge read outputs, or texts too long to be mere names."""
+    entries = record.entries
+    is_long = (isinstance(value, str) and len(value) > _LONGEST_NAME for value in entries.values.values())
+    return not (record.job.simulated or record.job.by_hand) and bool(entries.outputs or any(is_long))
 
 
 def _seats(audit: Audit) -> str:
@@ -44,6 +57,8 @@ def _seats(audit: Audit) -> str:
         f"The first seat won {seat.wins:,} of {counted(decided, 'decided duel')} ({seat.wins / decided:.0%})."
     )
     if seat.p_value is None or seat.advantage is None:
+        if audit.swaps and not audit.changed:
+            return f"{facts} The same item won from either seat."
         return f"{facts} Too few pairs changed seats to test for a bias."
     if not seat.found:
         return f"{facts} No seat bias is established ({_p(seat.p_value)})."

@@ -6,7 +6,7 @@ from textwrap import shorten
 from tourney.core.goals import Compare, Probabilities, Winner
 from tourney.core.state import Ending
 from tourney.reports import gate
-from tourney.reports.audit import audit_warnings
+from tourney.reports.audit import audit_warnings, has_texts
 from tourney.reports.guarantee import guarantee
 from tourney.results.conclusion import Conclusion
 from tourney.results.record import Resumption
@@ -17,7 +17,11 @@ def summarise(result: Conclusion) -> list[str]:
     """The answer, the guarantee, what else a reader must know, and what it took."""
     record = result.record
     if record.format_1_summary:
-        return list(record.format_1_summary)
+        certified = any(line.startswith("Certified") for line in record.format_1_summary)
+        return [
+            line.replace("No signal:", "Nothing is shown to separate the items:") if certified else line
+            for line in record.format_1_summary
+        ]
     earlier = f", after {counted(record.journal.history, 'earlier answer')}" if record.journal.history else ""
     among = f"{counted(result.duels, 'duel')} among {counted(len(record.job.names), 'item')}{earlier}"
     effort = f"{among}, by {result.algorithm}, with seed {result.seed}."
@@ -153,15 +157,22 @@ def _headline(result: Conclusion) -> str:
     if isinstance(goal, Probabilities):
         return f"{label.capitalize()} for {counted(goal.pairs, 'pair')}"
     names = [job.names[item] for item in result.leaders]
-    return f"{label.capitalize()}: {some(names, ' > ' if goal.ordered else ', ')}"
+    all_level = (
+        goal.ordered
+        and len(names) > 1
+        and result.judge.ties
+        and result.judge.ties == result.duels
+        and not result.record.journal.history
+    )
+    return f"{label.capitalize()}: {some(names, ' = ' if all_level else ' > ' if goal.ordered else ', ')}"
 
 
 def _notes(result: Conclusion) -> Iterator[str]:
     record = result.record
     if result.correct is not None and result.duels:
         yield f"By the model's true chances, this answer is {'right' if result.correct else 'wrong'}."
-    if record.entries.outputs:
-        yield from audit_warnings(record, list(record.log.duels()))
+    if has_texts(record):
+        yield from audit_warnings(record, record.log.every_duel())
     if result.absent:
         yield f"Not in the run at its end, so ranked last: {some(result.absent)}."
     if result.missed_cues:

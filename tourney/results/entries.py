@@ -10,9 +10,9 @@ class Entries:
     """Items and cases are positions in the run's lists. What is not on record is None."""
 
     values: Mapping[int, Any] = field(default_factory=dict)
-    """Of the items that do not perform."""
+    """What the judge sees of an item that does not perform."""
     outputs: Mapping[int, Mapping[int, Any]] = field(default_factory=dict)
-    """Of those that do, by item and then by case."""
+    """Of the items that do, by item and then by case."""
     cases: Sequence[Any] = ()
 
     def text(self, item: int, case: int) -> str | None:

@@ -9,6 +9,7 @@ from tourney.stats.arrays import Floats, Ints
 
 FALSE_ALARM = 0.02
 _SPREAD = 3.0  # of the priors, which keep the fit finite when length explains every verdict
+_LENGTH_SPREAD = 100.0  # wide, or the strengths would take up what length explains
 _LEAST_CASES = 6  # z is at most the root of the number of cases, so fewer can show nothing
 
 
@@ -75,10 +76,11 @@ def win_rates(met: Contests, *, equal_length: bool) -> dict[int, float]:
     columns = np.vstack([seats.reshape(2, -1), np.full(len(ones), n)])
     values = np.array([ones, -ones, length])
     weights = np.zeros(n + 1)
-    for _ in range(100):
+    ridge = np.append(np.full(n, _SPREAD**-2), _LENGTH_SPREAD**-2)
+    for _ in range(200):
         chance = _logistic((weights[columns] * values).sum(axis=0))
-        slope = np.bincount(columns.ravel(), (values * (met.share - chance)).ravel()) - weights / _SPREAD**2
-        curvature = np.eye(n + 1) / _SPREAD**2
+        slope = np.bincount(columns.ravel(), (values * (met.share - chance)).ravel()) - weights * ridge
+        curvature = np.diag(ridge)
         np.add.at(curvature, (columns[:, None], columns), values[:, None] * values * chance * (1 - chance))
         step = np.linalg.solve(curvature, slope)
         size = np.abs(step).max()

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import time
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -67,9 +67,11 @@ class Dispatcher:
         self.error: TourneyError | None = None
         self.limiter = CallLimiter(run.ledger, store, policy.timeout, policy.rate)
         self.failures = 0
-        self._values: dict[int, Any] = {}
-        self._outputs: dict[int, dict[int, Any]] = {}
-        self.entries = Entries(self._values, self._outputs, run.job.cases)
+        stored = store.every_output() if store and roster.performs else {}
+        self._outputs = {
+            at: ChainMap({**stored.get(at, {})}) for at, item in enumerate(roster.items) if item.perform
+        }
+        self.entries = Entries(dict(enumerate(roster.values)), self._outputs, run.job.cases)
         self._store = store
         self._roster = roster
         self._policy = policy
@@ -131,9 +133,7 @@ class Dispatcher:
             name, item = self._roster.names[position], self._roster.items[position]
             self._actors[position] = Actor(position, name, item, self._perform, self._store, self._tasks)
             if item.perform:
-                self._outputs[position] = self._actors[position].outputs
-            else:
-                self._values[position] = item.value
+                self._outputs[position].maps.append(self._actors[position].outputs)
         return self._actors[position]
 
     def _perform(self, performer: Performer, case: int) -> Awaitable[Answer]:
