@@ -103,7 +103,7 @@ def prose_cell(text: str) -> str:
 
 
 def _heading(text: str) -> str:
-    if re.fullmatch(r"\w+", text):
+    if re.fullmatch(r"[\w.]+", text):
         return text
     return '"' + _spreadsheet_text(printable(text)).replace('"', '""') + '"'
 
