@@ -25,6 +25,10 @@ def audit_section(record: RunRecord, duels: Sequence[Duel]) -> Iterable[Block]:
     else:
         yield from paragraphs([_seats(audit), _swaps(audit)])
     yield Paragraph(_length(audit), strong=bool(audit.length and audit.length.found))
+    if audit.length and audit.length.found and len(set(audit.longer_won)) == 1:
+        yield Paragraph(
+            "Length alone explains every verdict, so the order at equal length below is mostly chance."
+        )
     if audit.length and audit.contests and len(record.job.names) <= _MOST_SYSTEMS:
         yield from _standings(audit.contests, record.job.names)
 
