@@ -78,12 +78,13 @@ class _Unpriced:
 def plan(items: Items, judge: Any, keywords: Mapping[str, Any], *, write: bool = True) -> Plan:
     settings = resolve(keywords)
     seed = secrets.randbits(32) if settings["seed"] is None else int(settings["seed"])
+    kind = goal_named(settings["goal"])
     if isinstance(items, Model):
         simulation = Simulation(items, settings, seed)
         roster = simulation.roster
     else:
-        simulation, roster = None, Roster(items, goal_named(settings["goal"]).roles)
-    goal = goal_named(settings["goal"])(len(roster), settings["k"])
+        simulation, roster = None, Roster(items, kind.roles)
+    goal = kind(len(roster), settings["k"])
     cases = _cases(settings["cases"])
     judge = _judge(judge, simulation, settings, bool(cases))
     algorithm = choose_algorithm(settings)

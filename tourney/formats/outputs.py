@@ -15,7 +15,7 @@ from tourney.core.items import Item
 from tourney.engine.written import Written
 from tourney.errors import InputError, suggest
 from tourney.fingerprints.folders import visible
-from tourney.formats.entries import Entry, with_images
+from tourney.formats.entries import Entry, folded, with_images
 from tourney.formats.files import JSON_LINES, extension, file_error, read_json, read_json_lines
 from tourney.formats.table import exact_rows
 from tourney.storage.keys import digest
@@ -393,4 +393,4 @@ def _label(cell: Any) -> str:
 
 
 def _folded(heading: str) -> str:
-    return re.sub(r"[ -]", "_", heading.strip().casefold())
+    return re.sub(r"[ -]", "_", folded(heading))

@@ -58,13 +58,13 @@ def read_journal(path: Path) -> StoredRun:
             record.log.remember(
                 [duel for row, run, duel in answers.values() if row <= history and run != latest]
             )
-            entries = read_entries(journal, json.loads(items), json.loads(cases))
+            entries = stored_entries(journal, json.loads(items), json.loads(cases))
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise damaged(path, error) from None
     return StoredRun(replace(record, entries=entries), [duel for *_, duel in answers.values()])
 
 
-def read_entries(journal: Journal, items: list[str], cases: list[str]) -> Entries:
+def stored_entries(journal: Journal, items: list[str], cases: list[str]) -> Entries:
     shown = dict(journal.query("SELECT key, value FROM shown"))
     item_at, case_at = ({key: at for at, key in enumerate(keys)} for keys in (items, cases or [""]))
     outputs: dict[int, dict[int, Any]] = {}

@@ -14,7 +14,7 @@ from tourney.storage.documents import dump_job, dump_record
 from tourney.storage.identities import Identities
 from tourney.storage.journal import SAME_VERDICT, Journal
 from tourney.storage.keys import digest
-from tourney.storage.reading import read_entries
+from tourney.storage.reading import stored_entries
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class RunStore:
 
     def every_output(self) -> Mapping[int, Mapping[int, Any]]:
         """By item and case. A resumed duel is not played again, so its actors never fetch theirs."""
-        return read_entries(self.journal, self._key.items, self._key.cases).outputs
+        return stored_entries(self.journal, self._key.items, self._key.cases).outputs
 
     def record_output(self, item: int, case: int, value: Any, *, durably: bool) -> Any:
         """Returns the value as a resumed run will see it."""

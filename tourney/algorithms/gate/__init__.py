@@ -44,7 +44,7 @@ async def gate(
         # Enough at once to keep the workers busy, and too few to overshoot by much.
         count = max(math.ceil(arena.concurrency / arena.seats), min(card.count // 50, 8 * arena.concurrency))
         batch = list(itertools.islice(cases, max(1, min(count, arena.remaining // arena.seats))))
-        if not batch or (arena.deterministic and not once and not arena.cases):
+        if not batch:
             show()
             raise Concede(Ending.OUT_OF_CASES)
         card.add(
