@@ -140,7 +140,7 @@ def add_fit(parser: ArgumentParser) -> None:
 
 def add_export(parser: ArgumentParser) -> None:
     _add_log(parser)
-    parser.add_argument("out", metavar="OUT", help="a .csv, .jsonl, .md, .graphml, .png or .svg file")
+    parser.add_argument("out", metavar="OUT", help="a .html, .csv, .jsonl, .md, .graphml, .png or .svg file")
     parser.add_argument("--what", choices=("matches", "standings"), help="what the file holds")
 
 
