@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.stats.arrays import Floats, Ints
+from tourney.stats.logistic import logistic
 
 FALSE_ALARM = 0.02
 _SPREAD = 3.0  # of the priors, which keep the fit finite when length explains every verdict
@@ -78,7 +79,7 @@ def win_rates(met: Contests, *, equal_length: bool) -> dict[int, float]:
     weights = np.zeros(n + 1)
     ridge = np.append(np.full(n, _SPREAD**-2), _LENGTH_SPREAD**-2)
     for _ in range(200):
-        chance = _logistic((weights[columns] * values).sum(axis=0))
+        chance = logistic((weights[columns] * values).sum(axis=0))
         slope = np.bincount(columns.ravel(), (values * (met.share - chance)).ravel()) - weights * ridge
         curvature = np.diag(ridge)
         np.add.at(curvature, (columns[:, None], columns), values[:, None] * values * chance * (1 - chance))
@@ -87,13 +88,9 @@ def win_rates(met: Contests, *, equal_length: bool) -> dict[int, float]:
         weights += step / max(1, size)
         if size < 1e-8:
             break
-    rates = (_logistic(weights[:n, None] - weights[:n]).sum(axis=1) - 0.5) / (n - 1)
+    rates = (logistic(weights[:n, None] - weights[:n]).sum(axis=1) - 0.5) / (n - 1)
     return dict(zip(items.tolist(), rates.tolist(), strict=True))
 
 
 def _means(groups: Ints, values: Floats) -> Floats:
     return np.asarray(np.bincount(groups, values) / np.bincount(groups))
-
-
-def _logistic(odds: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(odds / 2)) / 2)

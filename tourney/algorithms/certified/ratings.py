@@ -7,6 +7,7 @@ import numpy as np
 from tourney.algorithms.certified.record import Record, fill_workers
 from tourney.engine.arena import Arena
 from tourney.stats.arrays import Floats, Ints
+from tourney.stats.logistic import logistic
 
 EFFORT = 0.14  # scouting ends when it has taken this share of what the leaders' proof would
 SURE = 0.5  # or when the others' contention sums to less than this
@@ -26,7 +27,7 @@ class Ratings:
         a, b, points, duels = self._record.pairs()
         n, noise = len(self.mean), 1 - self._record.level
         for _ in range(3 if len(a) else 0):
-            chance = _logistic(self.mean[a] - self.mean[b])
+            chance = logistic(self.mean[a] - self.mean[b])
             information = np.bincount(a, duels * np.maximum(chance * (1 - chance), 0.05), n) / noise
             slope = np.bincount(a, points - duels * chance, n) / noise - self.mean / self._spread
             self.variance = 1 / (information + 1 / self._spread)
@@ -35,7 +36,7 @@ class Ratings:
             self._spread = (self.mean @ self.mean + self.variance.sum() + SPREAD**2) / (n + 1)
 
     def chance(self, a: Ints, b: Ints) -> Floats:
-        return _logistic(
+        return logistic(
             (self.mean[a] - self.mean[b]) / np.sqrt(1 + (self.variance[a] + self.variance[b]) * math.pi / 8)
         )
 
@@ -45,7 +46,7 @@ class Ratings:
         across = np.full(len(order), order[k - 1])
         across[order[:k]] = order[k]
         gap = np.abs(self.mean - self.mean[across]) / np.sqrt(self.variance + self.variance[across])
-        return _logistic(-1.7 * gap)
+        return logistic(-1.7 * gap)
 
 
 async def rate(arena: Arena, record: Record, epsilon: float, nats: float) -> Ratings:
@@ -59,7 +60,7 @@ async def rate(arena: Arena, record: Record, epsilon: float, nats: float) -> Rat
         order = np.argsort(-ratings.mean)
         others, last = order[k:], order[[k - 1]]
         doubt = np.sqrt(ratings.variance[others] + ratings.variance[last])
-        lead = np.maximum(_logistic(ratings.mean[last] - ratings.mean[others] - doubt) - 0.5, 0)
+        lead = np.maximum(logistic(ratings.mean[last] - ratings.mean[others] - doubt) - 0.5, 0)
         # A top k has k times the claims, but finding it does not take k times the scouting.
         allowed = EFFORT * k**0.7 * nats * (1 - record.level) * (0.5 / (epsilon + lead) ** 2).sum()
         if asked >= allowed or contention[order[k:]].sum() < SURE:
@@ -82,7 +83,3 @@ def _pairs(arena: Arena, weights: Floats, duels: float) -> tuple[Ints, Ints, Int
     b = np.where(a == b, (a + 1) % arena.n, b)
     keys, counts = np.unique(np.minimum(a, b) * arena.n + np.maximum(a, b), return_counts=True)
     return keys // arena.n, keys % arena.n, counts
-
-
-def _logistic(x: Floats) -> Floats:
-    return 0.5 + np.tanh(x / 2) / 2
